@@ -1,0 +1,230 @@
+# Claude Code. Its own lines start in column 0; answers, tool output and drafts are indented.
+name: claude
+process:
+  - 'claude(?:\.exe)?'
+  - '\d+\.\d+\.\d+'  # the native installer names the file after the version
+  - '@anthropic-ai/claude-code(?:/[\w./-]+|@\S+)?'
+title: '^[✳⠂⠐◐◑] '
+signs:
+  - '^(?:│ )?[❯>]\xa0'
+  - '^─{2}.*\n❯(?: |$)'
+  - '^[●⏺∷∴] \S'
+  - '^[·✢✳*✶✻✽] \w[^\n]{0,80}(?:…| for \d)'
+  - '^ (?:Security notes:|Choose the text style)'
+  - '^.{0,16}(?:Claude Code v\d|Welcome to Claude Code)'
+  - '^  (?:⏵⏵|⏸) \w'
+  - '^  (?:working · )?Showing detailed transcript'
+  - '^(?:│ | {0,3})❯ (?:\d\. )?(?:Yes|No|Claude account|Stop and wait)\b'
+  - '^ {0,3}(?:[Ee]nter to (?:confirm|select) [·․]|[Ee]sc to (?:cancel|exit)|tab to amend|↑/↓ to navigate)'
+
+layout:
+  input:
+    - {top: '─{2}.*─$', prompt: '[❯>!#](?: |$)', bottom: '%{rule}'}
+    - {top: '╭─', prompt: '│ [>!#] ', bottom: '╰─'}  # 1.x
+    - {top: '%{rule}', prompt: '  (?:\w+ · )?Showing detailed', read_only: true}  # ctrl+o
+  covered: '%{rule}|[╭▔]|(?:│ | {0,3})❯ \d{1,2}\. '
+  dim_placeholder: true
+  placeholder: 'Try ".*|Press up to edit queued.*|Send a message to try again|Once fixed, send.*'
+  turn: '[❯>] \S|.{0,16}(?:Claude Code v\d|Welcome to Claude Code)'
+  entry: '[❯>∷] |[●⏺] (?![\w-]+…(?: \(|$))|%{rule}'
+  item: '[❯>∷●⏺] |  ⎿|%{rule}'
+  # With reduced motion the spinner is the same dot that starts an answer.
+  status: '[·✢✳*✶✻✽∗✺] \S|[●⏺] [\w-]+…(?: \(|$)'
+  noise: ' {20,}\S|  tmux (?:focus|detected)| +[◐◑○●◉] \w+ · /effort|  › '
+  dialog: '%{rule}|▔{8}|╭─'
+  pointers: '❯'
+
+rules:
+  - id: trust
+    region: dialog
+    says: '^╭?─+╮? (?:Trust this folder\?|Accessing workspace:|Do you trust the files in this folder\?|Quick safety check|Do you want to work in this folder\?)'
+    state: TUI-BLOCKED
+    reason: trust
+    answer:
+      accept: 'Yes, (?:I trust this folder|proceed|continue)'
+      others: 'No, (?:exit|continue without these permissions)'
+      below: 'enter to confirm . esc to (?:cancel|exit)'
+  - id: trust-with-its-top-off-screen
+    region: dialog
+    says: 'Trust this folder\?|Do you trust the files|Quick safety check|execute files (?:here|contained)|Files here can run code'
+    unless: [{region: screen, match: '^(?:%{rule}|╭|[●⏺❯>] )'}]
+    state: TUI-BLOCKED
+    reason: trust
+    answer:
+      accept: 'Yes, (?:I trust this folder|proceed)'
+      others: 'No, exit'
+      below: 'enter to confirm . esc to (?:cancel|exit)'
+  - id: usage-limit-menu
+    region: menu
+    says: 'wait for limit to reset'
+    unless: [{region: menu, says: 'Type something'}]
+    state: RATE-LIMITED
+    reason: usage-limit
+  - id: question
+    region: menu
+    says: 'Type something|Chat about this|Submit answers|manually approve edits|tell Claude what to change|keep planning'
+    state: TUI-BLOCKED
+    reason: question
+  - id: login
+    region: dialog
+    says: "Select login method|Paste code here|Browser didn't open|Opening browser to sign in"
+    unless: [{region: dialog, says: 'Do you want to'}]
+    state: TUI-BLOCKED
+    reason: login
+  - id: setup-menu
+    region: menu
+    says: 'No \(recommended\)|Yes, I accept|Dark mode|default permission mode|recommended settings|MCP servers? in this project'
+    state: TUI-BLOCKED
+    reason: setup
+  - id: permission
+    region: dialog
+    says: 'Do you want to |requires approval'
+    also: [{region: menu}]
+    state: TUI-BLOCKED
+    reason: permission
+  - id: setup-page
+    region: dialog
+    says: 'Press Enter to continue\W?$|Choose the text style'
+    state: TUI-BLOCKED
+    reason: setup
+  - id: permission-behind-a-draft  # 2.1.358 keeps the input box, and highlights no option
+    region: last
+    match: '\A%{rule}'
+    says: 'Do you want to '
+    also: [{region: input}, {region: last, match: '^ +2\. ?\S'}]
+    state: TUI-BLOCKED
+    reason: permission
+  - id: question-behind-a-draft
+    region: last
+    match: '\A%{rule}'
+    also: [{region: input}, {region: last, match: '^ +[2-9]\. ?\S'}]
+    state: TUI-BLOCKED
+    reason: question
+
+  - id: retrying
+    region: status
+    says: 'retrying in \d'
+    unless: [{region: menu}]
+    state: WORKING
+    reason: api-retry
+  - id: spinner
+    region: status
+    says: '^\S [^(⎿]{1,200}?(?:…|\.\.\.)|^[^⎿]{1,300}to interrupt'
+    unless: [{region: menu}, {region: status, match: '\A\S \w+ for \d+[dhms]\b'}]
+    state: WORKING
+  - id: interrupt-hint
+    region: footer
+    match: '(?:^ +|· )(?:esc|ctrl\+c) to (?:inter|\w{0,5}…)|· esc(?: t?o?)?…|^  working · '
+    state: WORKING
+  - id: title-spinner  # the only sign in 2.1.100 when text streams under a draft or a status line
+    region: title
+    match: '^(?:%{braille}|[◐◑◒◓]) '
+    also: [{region: input}]
+    state: WORKING
+  - id: tool-running  # the transcript view hides the spinner
+    region: last
+    match: '^ {5}\(?ctrl\+[bx] .*to run in background\)?\Z|\A  ⎿ +Running…'
+    also: [{region: input}]
+    state: WORKING
+  - id: background-agent
+    region: status
+    says: '^\S Waiting for \d+ (?:background|dynamic)|^[^⎿]{1,80}\d (?:local |background )?agents? still running'
+    unless: [{region: menu}]
+    state: WORKING
+    reason: background-agent
+
+  - id: usage-limit
+    region: last
+    says: "^[⎿∷●⏺] (?:You've (?:hit|reached) your (?:\\S{1,20} ){0,3}limit|You(?:'re|'ve run) out of (?:extra )?usage|(?:Claude (?:\\w+ )?|Opus |Sonnet )?(?:usage|\\d+-hour|weekly|session) limit reached|Approaching your \\S+ (?:usage )?limit . Claude will|Your usage limit has reset)"
+    also: [{region: input}]
+    state: RATE-LIMITED
+    reason: usage-limit
+  - id: usage-limit-notice
+    region: footer
+    match: '^  (?:[⚠●] )?(?:Usage limit reached|Your usage limit has reset)'
+    state: RATE-LIMITED
+    reason: usage-limit
+  - id: error
+    region: last
+    says: '^[⎿∷●⏺] (?:API Error\b[: ]|Invalid API key|Not logged in|Please run /login|OAuth token|Login expired|Credit balance (?:is )?too low|Context (?:limit reached|low)|Prompt is too long|Request timed out|Unable to connect to API)'
+    also: [{region: input}]
+    state: ERRORED
+    reason: api
+  - id: error-placeholder
+    region: placeholder
+    says: '^(?:Send a message to try again|Once fixed, send)'
+    state: ERRORED
+    reason: api
+  - id: interrupted
+    region: last
+    says: '^[⎿∷] (?:Interrupte|User (?:rejected|declined)|No \(tell Claude)'
+    also: [{region: input}]
+    state: IDLE
+    reason: interrupted
+  - id: compacted
+    region: turn
+    match: '\A[❯>] /compact'
+    also: [{region: input}]
+    state: IDLE
+    reason: compacted
+  - id: finish-marker
+    region: status
+    match: '\A\S \w+ for \d'
+    also: [{region: input}]
+    state: COMPLETED
+  - id: answer  # there is no marker before 2.1, nor after a short turn in 2.1.100
+    region: turn
+    match: '^[●⏺] '
+    also: [{region: input}]
+    state: COMPLETED
+    unsure: true
+  - id: answer-with-its-top-off-screen
+    region: turn
+    match: '\A(?: .*\n){3}'
+    also: [{region: input}]
+    unless:
+      - {region: turn, match: '^[^ ]|\A.{0,16}(?:Claude Code v\d|[▐▝▘])|\A  ❯ /'}
+    state: COMPLETED
+    unsure: true
+
+  - id: queued-hint
+    refines: WORKING
+    region: placeholder
+    says: '^Press up to edit queued'
+    state: QUEUED
+  - id: queued-below-the-spinner  # a draft hides the hint
+    refines: WORKING
+    region: status
+    match: '^  [❯>] \S'
+    state: QUEUED
+  - id: queued-above-the-spinner
+    refines: WORKING
+    region: turn
+    match: '^  (?:⎿ +Queued(?: ·|$)|ctrl\+\S+ (?:ctrl\+\S+ )?to send now)'
+    unless: [{region: turn, match: '^[●⏺]'}]
+    state: QUEUED
+  - id: retrying-above-the-spinner
+    refines: WORKING
+    region: last
+    says: '^⎿ .{0,600}Retrying in \d'
+    state: WORKING
+    reason: api-retry
+  - id: inside-a-tool
+    refines: WORKING
+    region: last
+    match: '\A  ⎿ +(?:Running…|\$ )|^ {5}(?:\(?ctrl\+[bx] .*background|.{0,40}\(\d+[hms]\b.*\)$)'
+    state: WORKING
+    reason: tool
+  - id: background-shell
+    refines: COMPLETED
+    region: footer
+    match: '(?:^ +|· )\d+ (?:shells?|bash(?:es)?|background tasks?|monitors?)\b'
+    state: COMPLETED
+    reason: background-shell
+  - id: background-shell-in-the-marker
+    refines: COMPLETED
+    region: status
+    says: '\d (?:shells?|monitors?) still running'
+    unless: [{region: footer, says: 'for shortcuts'}]  # the marker is never redrawn
+    state: COMPLETED
+    reason: background-shell

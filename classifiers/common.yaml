@@ -1,0 +1,77 @@
+# What all profiles share. docs/profiles.md describes the format.
+
+# Patterns that any profile can use as %{name}.
+fragments:
+  rule: '─{8,}'
+  braille: '[⠁-⣿]'
+  shell_prompt: '(?:\(\S{1,60}\) )?(?:[\w.@-]{1,80}[: ][~/\w][^\n$#%]{0,200}|\[[^\]\n]{1,200}\]|(?:ba|z)?sh-[\d.]{1,8})?[$#%]'
+  usage_limit: "(?:usage|session|weekly|hour|spend|opus|sonnet) limit|hit your (?:\\S{1,20} ){0,3}limit|out of (?:extra usage|(?:usage )?credits)|quota|RESOURCE_EXHAUSTED"
+
+# Signs that the agent has gone. They count only when no process shows that it is alive.
+exited:
+  - id: pane-is-dead
+    region: screen
+    rows: 1
+    match: '^Pane is dead \('
+    state: DEAD
+  - id: shell-prompt-below
+    region: screen
+    rows: 1
+    match: '^%{shell_prompt}$'
+    state: DEAD
+  - id: shell-prompt-in-footer
+    region: footer
+    match: '^(?:%{shell_prompt}(?: |$)|[❯➜](?: |$))'
+    state: DEAD
+  - id: shell-prompt-over-input  # a killed agent leaves the cursor inside its input box
+    region: screen
+    rows: 12
+    match: '(?:Killed|Terminated|^Resume this session with:)[^\n]*\n(?:[^\n]*\n)?(?:%{shell_prompt}|[❯➜])(?: |$)'
+    unless: [{region: screen, rows: 6, match: '^%{rule}\n[❯›>].*\n%{rule}'}]
+    state: DEAD
+
+# Tried after a profile's own rules.
+rules:
+  - id: unfamiliar-menu
+    region: menu
+    state: TUI-BLOCKED
+    reason: question
+  - id: unfamiliar-dialog
+    region: dialog
+    rows: 3
+    says: '\b(?:enter|esc|escape):? to (?:confirm|select|continue|submit|close|go back|exit)\b|press enter|[\[(]y/n[\])]\W{0,3}$'
+    state: TUI-BLOCKED
+    reason: question
+  - id: at-the-prompt
+    region: input
+    state: IDLE
+
+  - id: error-is-a-usage-limit
+    refines: ERRORED
+    region: last
+    says: '%{usage_limit}'
+    state: RATE-LIMITED
+    reason: usage-limit
+  - id: error-is-a-rate-limit
+    refines: ERRORED
+    region: last
+    says: '\b429\b|rate.?limit|too many requests'
+    state: RATE-LIMITED
+  - id: error-is-about-login
+    refines: ERRORED
+    region: last
+    says: '\b40[13]\b|api key|logged in|/login|authenticat|unauthori[sz]ed|token (?:has )?(?:expired|revoked)'
+    state: ERRORED
+    reason: auth
+  - id: error-is-about-billing
+    refines: ERRORED
+    region: last
+    says: 'credit balance|billing'
+    state: ERRORED
+    reason: billing
+  - id: error-is-about-context
+    refines: ERRORED
+    region: last
+    says: 'context (?:limit|low|window|length)|too long|input length'
+    state: ERRORED
+    reason: context

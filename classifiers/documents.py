@@ -1,0 +1,63 @@
+"""Reads a YAML file that a person may have written, or says in a sentence why it cannot."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+MAX_BYTES = 1 << 20
+MAX_DEPTH = 50
+
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def parse(data: bytes) -> Any:
+    return yaml.load(data, _Loader)
+
+
+def read_mapping(path: Path) -> dict[Any, Any]:
+    """The file's top-level mapping. Raises ValueError with the cause."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
+        _check_shape(data)
+        document = parse(data)
+    except OSError as error:
+        raise ValueError(error.strerror) from error
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise ValueError(f"{line}{error.problem}") from error
+    except yaml.YAMLError as error:
+        raise ValueError("it is not UTF-8 text") from error
+    if document is None:
+        return {}
+    if not isinstance(document, dict):
+        raise ValueError("expected `key: value` lines")
+    return document
+
+
+def _check_shape(data: bytes) -> None:
+    """Refuse what loading would get wrong: a repeated key, or nesting or aliases without end."""
+    open_nodes: list[list[str | None] | None] = []  # a mapping's keys and values so far
+    seen: list[set[str]] = []
+    for event in yaml.parse(data, _Loader):
+        line = event.start_mark.line + 1 if event.start_mark else 0
+        if isinstance(event, yaml.AliasEvent):
+            raise ValueError(f"line {line}: aliases are not supported; quote a leading *")
+        if isinstance(event, yaml.NodeEvent) and open_nodes and open_nodes[-1] is not None:
+            text = event.value if isinstance(event, yaml.ScalarEvent) else None
+            if text is not None and len(open_nodes[-1]) % 2 == 0:
+                if text in seen[-1]:
+                    raise ValueError(f"line {line}: `{text}` is given twice")
+                seen[-1].add(text)
+            open_nodes[-1].append(text)
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append([] if isinstance(event, yaml.MappingStartEvent) else None)
+            seen.append(set())
+            if len(open_nodes) > MAX_DEPTH:
+                raise ValueError(f"line {line}: nested more than {MAX_DEPTH} deep")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            open_nodes.pop()
+            seen.pop()

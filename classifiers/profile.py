@@ -1,0 +1,111 @@
+"""What an agent's YAML file may say: how to know the agent, its layout and its rules."""
+
+import re
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct, field
+
+from classifiers.states import TRUST, State
+
+RegionName = Literal[
+    "screen",
+    "title",
+    "turn",
+    "last",
+    "status",
+    "input",
+    "draft",
+    "placeholder",
+    "footer",
+    "dialog",
+    "menu",
+]
+
+
+class ProfileError(ValueError):
+    """A profile that cannot be used. The message names the file and the rule."""
+
+
+@cache
+def pattern(source: str) -> re.Pattern[str]:
+    """Compiled on first use, because a snapshot needs few of the patterns that are loaded."""
+    return re.compile(source, re.MULTILINE)
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class InputBox(_Section, frozen=True):
+    """One way in which an agent draws its input. Each pattern is tried on a single row."""
+
+    prompt: str
+    top: str | None = None
+    bottom: str | None = None
+    footer: str | None = None
+    cursor: bool = False
+    label_rows: int = 0
+    crop: bool = False
+    read_only: bool = False
+
+
+class Layout(_Section, frozen=True):
+    """Where the parts of a screen begin. docs/profiles.md describes each key."""
+
+    input: tuple[InputBox, ...] = ()
+    covered: str | None = None
+    placeholder: str | None = None
+    dim_placeholder: bool = False
+    turn: str | None = None
+    entry: str | None = None
+    item: str | None = None
+    status: str | None = None
+    noise: str | None = None
+    dialog: str | None = None
+    pointers: str = "❯›>"
+
+
+class Test(_Section, frozen=True):
+    """A region that is on screen and, if they are given, fits `match` and `says`."""
+
+    region: RegionName
+    match: str | None = None
+    says: str | None = None
+    rows: int | None = None
+
+
+class Answer(_Section, frozen=True):
+    """The whole shape of a trust menu. Each pattern must match all of its text."""
+
+    accept: str
+    others: str
+    below: str = ""
+
+
+class Rule(Test, frozen=True, kw_only=True):
+    id: str
+    state: State
+    reason: str | None = None
+    also: tuple[Test, ...] = ()
+    unless: tuple[Test, ...] = ()
+    refines: State | None = None
+    unsure: bool = False
+    answer: Answer | None = None
+
+    def __post_init__(self) -> None:
+        if (self.reason == TRUST) != (self.answer is not None):
+            raise ValueError("`reason: trust` and `answer` go together")
+        if self.answer and (self.state is not State.TUI_BLOCKED or self.refines):
+            raise ValueError("a rule with `answer` has state TUI-BLOCKED and refines nothing")
+
+
+class Profile(_Section, frozen=True):
+    name: str
+    extends: str | None = None
+    command: str | None = None  # what starts the agent, if not its name
+    process: tuple[str, ...] = ()
+    signs: tuple[str, ...] = ()
+    title: str | None = None
+    layout: Layout = field(default_factory=Layout)
+    rules: tuple[Rule, ...] = ()

@@ -1,0 +1,48 @@
+"""What one screen says, and the evidence for it."""
+
+from msgspec import Struct
+
+from classifiers.menus import Menu
+from classifiers.states import LONG_TURN, State
+
+
+class Hit(Struct, frozen=True):
+    """A rule that fitted. `row` is None when it matched the title or an empty region."""
+
+    rule: str
+    region: str
+    row: int | None
+
+
+class StatusLine(Struct, frozen=True):
+    pr: int | None = None
+    branch: str | None = None
+    uncommitted: bool | None = None
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    agent: str
+    state: State
+    reason: str | None = None
+    activity: str = ""
+    hits: tuple[Hit, ...] = ()  # the rule that decided, then any that refined it
+    unsure: bool = False  # the same frame could also be a turn that is still running
+    regions: dict[str, list[int]] = {}
+    prompt_row: int | None = None  # set when there is an input box that takes text
+    draft: str = ""
+    menu: Menu | None = None
+    accept: int | None = None  # the option of `menu` that trusts this folder alone
+    turn_seconds: float | None = None
+    notice: str = ""  # a limit's own words, which may hold the time of its reset
+    status_line: StatusLine = StatusLine()
+    subject: int = 0  # a digest of the dialog, or of how the transcript ends
+    progress: int = 0  # a digest of all but the spinner and timers
+
+    @property
+    def frame_state(self) -> State:
+        """The state when this one frame is all there is to go by."""
+        if self.state is State.UNKNOWN:
+            return State.DEAD
+        if self.state is State.COMPLETED and (self.turn_seconds or 0) >= LONG_TURN:
+            return State.STALLED_COMPLETED
+        return self.state

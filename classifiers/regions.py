@@ -1,0 +1,157 @@
+"""Divides a screen into the regions that rules look at."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from msgspec import Struct
+
+from classifiers.menus import Menu, find_menu, unboxed
+from classifiers.profile import InputBox, Layout, RegionName, pattern
+from classifiers.screen import Screen
+
+
+class Region:
+    """Some rows of a screen, without the blank ones, and their row numbers."""
+
+    def __init__(self, rows: Iterable[tuple[int, str]]) -> None:
+        kept = [(number, text) for number, text in rows if text]
+        self.numbers = [number for number, _ in kept]
+        self.rows = [text for _, text in kept]
+
+    def tail(self, count: int) -> "Region":
+        return Region(zip(self.numbers[-count:], self.rows[-count:], strict=True))
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(self.rows)
+
+    @cached_property
+    def phrases(self) -> list[str]:
+        """Each row's words, without borders."""
+        return [" ".join(unboxed(row).split()).replace("’", "'") for row in self.rows]
+
+    @cached_property
+    def prose(self) -> str:
+        """The rows as one line, so that wrapping makes no difference."""
+        return " ".join(filter(None, self.phrases))
+
+
+class Box(Struct, frozen=True):
+    """A live input box. Rows `start` to `stop` include its borders."""
+
+    form: InputBox
+    start: int
+    prompt: int
+    text_stop: int
+    stop: int
+
+
+class Division(Struct, frozen=True):
+    regions: dict[RegionName, Region]  # a region that is not on screen is absent
+    transcript: Region
+    box: Box | None
+    menu: Menu | None
+
+
+def divide(screen: Screen, layout: Layout) -> Division:
+    rows = screen.rows
+    regions: dict[RegionName, Region] = {
+        "screen": _span(rows, 0, len(rows)),
+        "title": Region([(-1, screen.title)]),
+    }
+    menu = None
+    box = find_box(screen, layout)
+    if box:
+        regions["footer"] = _span(rows, box.prompt if box.form.read_only else box.stop, len(rows))
+        if box.form.crop:  # a sidebar shares these rows
+            rows = [row[: len(rows[box.stop - 1])].rstrip() for row in rows]
+        regions |= _input_regions(screen, rows, box, layout)
+        above = rows[: box.start]
+    else:
+        menu = find_menu(rows, layout.pointers)
+        top = _last(layout.dialog, rows, 0, menu.start if menu else len(rows))
+        regions["dialog"] = _span(rows, top or 0, len(rows))
+        if menu:
+            regions["menu"] = _span(rows, menu.start, menu.stop)
+        above = rows[:top]
+    if layout.noise:
+        is_noise = pattern(layout.noise).match
+        above = ["" if row and is_noise(row) else row for row in above]
+    stop = len(above)
+    status = _last(layout.status, above, 0, stop)
+    if status is not None and _last(layout.entry, above, status + 1, stop) is None:
+        regions["status"] = _span(above, status, stop)
+        stop = status
+    while stop and not above[stop - 1]:
+        stop -= 1
+    start = _last(layout.turn, above, 0, stop) or 0
+    regions["turn"] = _span(above, start, stop)
+    last = _last(layout.item or layout.entry, above, start, stop)
+    regions["last"] = _span(above, start if last is None else last, stop)
+    return Division(regions, _span(above, 0, stop), box, menu)
+
+
+def find_box(screen: Screen, layout: Layout) -> Box | None:
+    """The input box, unless something drawn below it shows that it is history."""
+    rows = screen.rows
+    for form in layout.input:
+        box = _lowest_box(rows, form)
+        if box is None:
+            continue
+        if form.cursor:
+            if screen.cursor_row is not None and box.prompt <= screen.cursor_row < box.stop:
+                return box
+        elif _last(layout.covered, rows, box.stop, len(rows)) is None and (
+            form.footer is None or pattern(form.footer).search("\n".join(rows[box.stop :]))
+        ):
+            return box
+    return None
+
+
+def _lowest_box(rows: list[str], form: InputBox) -> Box | None:
+    is_prompt = pattern(form.prompt).match
+    for prompt in reversed(range(len(rows))):
+        if is_prompt(rows[prompt]) and (
+            form.top is None or (prompt > 0 and pattern(form.top).match(rows[prompt - 1]))
+        ):
+            break
+    else:
+        return None
+    start = prompt if form.top is None else prompt - 1
+    closes = pattern(form.bottom or "$").match
+    end = next((at for at in range(prompt + 1, len(rows)) if closes(rows[at])), len(rows))
+    if form.bottom is None:
+        return Box(form, start, prompt, end, end)
+    return Box(form, start, prompt, end - form.label_rows, end + 1) if end < len(rows) else None
+
+
+def _input_regions(
+    screen: Screen, rows: list[str], box: Box, layout: Layout
+) -> dict[RegionName, Region]:
+    prompt = pattern(box.form.prompt).match(screen.rows[box.prompt])
+    if box.form.read_only or prompt is None:
+        return {"input": Region(())}
+    column = prompt.end()
+    border = "│" if rows[box.prompt].endswith("│") else ""
+    typed = Region(
+        (at, rows[at][column:].removesuffix(border).rstrip())
+        for at in range(box.prompt, box.text_stop)
+    )
+    if not typed.rows:
+        return {"input": typed}
+    if layout.dim_placeholder and screen.coloured:
+        ghost = screen.is_dim(typed.numbers[0], column, column + len(typed.rows[0]))
+    else:
+        ghost = bool(layout.placeholder and pattern(layout.placeholder).fullmatch(typed.prose))
+    return {"input": typed, "placeholder" if ghost else "draft": typed}
+
+
+def _span(rows: list[str], start: int, stop: int) -> Region:
+    return Region(enumerate(rows[start:stop], start))
+
+
+def _last(source: str | None, rows: list[str], start: int, stop: int) -> int | None:
+    if source is None:
+        return None
+    matches = pattern(source).match
+    return next((at for at in range(stop - 1, start - 1, -1) if matches(rows[at])), None)

@@ -1,0 +1,127 @@
+"""The rule engine: the first rule that fits decides, and later ones may refine it."""
+
+from collections.abc import Iterable
+
+from classifiers import details
+from classifiers.catalog import GENERIC, Catalog
+from classifiers.identify import identify
+from classifiers.profile import Answer, Profile, Rule, Test, pattern
+from classifiers.reading import Hit, Reading
+from classifiers.regions import Division, Region, divide
+from classifiers.screen import Screen
+from classifiers.states import State
+
+_NO_ROW = -1
+
+
+def classify(screen: Screen, catalog: Catalog, agent: str | None = None) -> Reading:
+    """Read a screen whose process is not known to be alive."""
+    profile = catalog.named(agent) if agent else identify(screen, catalog)
+    return read(screen, profile, catalog.exited)
+
+
+def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Reading:
+    """Read a screen by one profile. The state is UNKNOWN when no rule fits."""
+    division = divide(screen, profile.layout)
+    fitted = _decide(division, first + profile.rules)
+    state, reason, activity, accept = State.UNKNOWN, None, "", None
+    if fitted:
+        (decider, hit), (rule, _) = fitted[0], fitted[-1]
+        state, reason = rule.state, rule.reason
+        activity = details.activity(division, state, decider.region, hit.row)
+        accept = _accepted_option(division, rule.answer) if rule.answer else None
+    regions, box = division.regions, division.box
+    subject, progress = details.digests(division, state)
+    return Reading(
+        agent=profile.name,
+        state=state,
+        reason=reason,
+        activity=activity,
+        hits=tuple(hit for _, hit in fitted),
+        unsure=bool(fitted) and fitted[0][0].unsure,
+        regions={name: region.numbers for name, region in regions.items()},
+        prompt_row=box.prompt if box and not box.form.read_only else None,
+        draft=regions["draft"].text if "draft" in regions else "",
+        menu=division.menu,
+        accept=accept,
+        turn_seconds=details.turn_seconds(division) if state is State.COMPLETED else None,
+        notice=details.notice(division) if state is State.RATE_LIMITED else "",
+        status_line=details.status_line(
+            regions["screen"].tail(5) if profile.name == GENERIC else regions.get("footer")
+        ),
+        subject=subject,
+        progress=progress,
+    )
+
+
+def _decide(division: Division, rules: tuple[Rule, ...]) -> list[tuple[Rule, Hit]]:
+    decided = _first_fit(division, (rule for rule in rules if rule.refines is None))
+    if decided is None:
+        return []
+    refined = _first_fit(division, (rule for rule in rules if rule.refines is decided[0].state))
+    return [decided, refined] if refined else [decided]
+
+
+def _first_fit(division: Division, rules: Iterable[Rule]) -> tuple[Rule, Hit] | None:
+    for rule in rules:
+        row = _find(division, rule)
+        if (
+            row is not None
+            and all(_find(division, test) is not None for test in rule.also)
+            and all(_find(division, test) is None for test in rule.unless)
+            and (rule.answer is None or _accepted_option(division, rule.answer) is not None)
+        ):
+            return rule, Hit(rule.id, rule.region, None if row == _NO_ROW else row)
+    return None
+
+
+def _find(division: Division, test: Test) -> int | None:
+    """The screen row on which the test holds, or None when it does not."""
+    region = division.regions.get(test.region)
+    if region is None:
+        return None
+    if test.rows:
+        region = region.tail(test.rows)
+    index = 0
+    if test.match is not None:
+        found = pattern(test.match).search(region.text)
+        if found is None:
+            return None
+        index = region.text.count("\n", 0, found.start())
+    if test.says is not None:
+        found = pattern(f"(?i){test.says}").search(region.prose)
+        if found is None:
+            return None
+        if test.match is None:
+            index = _row_holding(region, found.start())
+    return region.numbers[index] if region.numbers else _NO_ROW
+
+
+def _row_holding(region: Region, offset: int) -> int:
+    for index, phrase in enumerate(region.phrases):
+        offset -= len(phrase) + 1 if phrase else 0
+        if offset < 0:
+            return index
+    return 0
+
+
+def _accepted_option(division: Division, answer: Answer) -> int | None:
+    """The option to choose, if the screen ends in exactly the menu that `answer` describes.
+
+    An agent adds options and hints of its own to a model's question or command, so text that
+    merely copies a trust dialog never has this shape.
+    """
+    menu = division.menu
+    if menu is None:
+        return None
+    labels = [option.label.replace("’", "'") for option in menu.options]
+    accepted = [at for at, label in enumerate(labels) if pattern(answer.accept).fullmatch(label)]
+    others = [label for label in labels if pattern(answer.others).fullmatch(label)]
+    if len(accepted) != 1 or not others or len(others) != len(labels) - 1:
+        return None
+    screen = division.regions["screen"]
+    below = Region(
+        (at, row) for at, row in zip(screen.numbers, screen.rows, strict=True) if at >= menu.stop
+    )
+    hint = below.prose.strip("╰╯└┘─ ")
+    return accepted[0] if pattern(f"(?i){answer.below}").fullmatch(hint) else None

@@ -1,0 +1,79 @@
+"""One frame of a pane: its rows as plain text, and which of their characters are dim."""
+
+import re
+from collections.abc import Iterator
+
+_ESCAPE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?"
+    r"|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]"
+)
+_SGR = re.compile(r"\x1b\[([0-9;:]*)m")
+_DIM, _INVERSE = "2", "7"
+_ENDED_BY = {"22": _DIM, "27": _INVERSE}
+
+
+def plain(text: str) -> str:
+    """`text` without escape sequences, and without control characters but newline and tab."""
+    return _ESCAPE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    """`text` as one line that a terminal will only display."""
+    return re.sub(r"[\n\t\u2028\u2029]", " ", plain(text))
+
+
+class Screen:
+    """What `tmux capture-pane -p`, with or without `-e`, prints.
+
+    `cursor_row` is given only while the cursor is visible.
+    """
+
+    __slots__ = ("cursor_row", "raw", "rows", "text", "title")
+
+    def __init__(self, raw: str, title: str = "", cursor_row: int | None = None) -> None:
+        self.raw = raw
+        self.title = title.strip()
+        self.cursor_row = cursor_row
+        # `text` keeps the odd spaces that give an agent away; rules see ordinary ones.
+        self.text = plain(raw).rstrip()
+        spaced = self.text.replace("\xa0", " ").replace("\u200b", "").expandtabs()
+        self.rows = [row.rstrip() for row in spaced.split("\n")]
+
+    @property
+    def coloured(self) -> bool:
+        return "\x1b[" in self.raw
+
+    def is_dim(self, row: int, start: int, stop: int) -> bool:
+        """Whether those columns hold dim text only, apart from a drawn cursor at their head."""
+        cells = list(self._cells(row))[start:stop]
+        styles = [style for character, style in cells if not character.isspace()]
+        if styles and _INVERSE in styles[0]:
+            del styles[0]
+        return bool(styles) and all(_DIM in style for style in styles)
+
+    def _cells(self, row: int) -> Iterator[tuple[str, frozenset[str]]]:
+        *above, line = self.raw.split("\n", row + 1)[: row + 1]
+        style: frozenset[str] = frozenset()
+        # tmux carries a style over from one row to the next.
+        for codes in _SGR.findall("".join(above).rpartition("\x1b[0m")[2]):
+            style = _restyled(style, codes)
+        for index, piece in enumerate(_SGR.split(line)):
+            if index % 2:
+                style = _restyled(style, piece)
+            else:
+                yield from ((character, style) for character in plain(piece))
+
+
+def _restyled(style: frozenset[str], sequence: str) -> frozenset[str]:
+    codes = iter(sequence.split(";"))
+    for code in codes:
+        if code in ("38", "48", "58"):  # a colour, whose own numbers are not attributes
+            for _ in range(3 if next(codes, "") == "2" else 1):
+                next(codes, "")
+        elif not code.strip("0"):
+            style = frozenset()
+        elif code in (_DIM, _INVERSE):
+            style |= {code}
+        elif code in _ENDED_BY:
+            style -= {_ENDED_BY[code]}
+    return style
