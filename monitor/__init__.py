@@ -1,0 +1,1 @@
+"""Watches AI coding agents in tmux: observe, classify, track, decide, act."""

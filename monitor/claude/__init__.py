@@ -1,0 +1,1 @@
+"""What babysit ships for Claude Code."""

@@ -1,0 +1,137 @@
+"""`babysit watch` and `babysit watch-all`."""
+
+import math
+from contextlib import closing
+from typing import Any
+
+import click
+from msgspec import Struct
+from msgspec.structs import replace
+
+from monitor.cli.context import chosen_config, open_fleet
+from monitor.cli.options import Command, json_option, place_options
+from monitor.config import MAX_SECONDS, MIN_POLL, Config, Seconds
+from monitor.events import Event
+from monitor.notify.channels import configured
+from monitor.progress import Progress, yielding
+from monitor.selection import Selection
+from monitor.supervisor import Supervisor
+from monitor.views.report import Reporter
+from monitor.watch import run_once, run_watch
+
+LONG_WATCH = 180
+
+
+class WatchOptions(Struct, frozen=True):
+    max_min: float
+    allow_long: bool
+    poll_sec: float | None
+    once: bool
+    dry_run: bool
+    keep_watching: bool
+    as_json: bool
+
+
+def _number(ctx: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("nan is not a number.")
+    return value
+
+
+def watch_options(command: Command) -> Command:
+    for option in reversed(
+        (
+            click.option(
+                "--max-min",
+                type=click.FloatRange(0),
+                default=90,
+                metavar="N",
+                callback=_number,
+                help="End after N minutes (90).",
+            ),
+            click.option(
+                "--allow-long", is_flag=True, help=f"Allow more than {LONG_WATCH} minutes."
+            ),
+            click.option(
+                "--poll-sec",
+                type=click.FloatRange(MIN_POLL, MAX_SECONDS),
+                metavar="N",
+                callback=_number,
+                help="Look every N seconds (1).",
+            ),
+            click.option(
+                "--once", is_flag=True, help="One pass for cron; silent if nothing is new."
+            ),
+            click.option(
+                "--dry-run", is_flag=True, help="Only print: type, send and save nothing."
+            ),
+            click.option("--keep-watching", is_flag=True, help="Go on when all workers are done."),
+            json_option("Print one JSON event a line."),
+            place_options,
+        )
+    ):
+        command = option(command)
+    return command
+
+
+def _fleet_options(command: Command) -> Command:
+    match = click.option(
+        "--match", "globs", multiple=True, metavar="GLOB", help="These sessions, instead of ao's."
+    )
+    return match(click.option("--agents", is_flag=True, help="Every agent pane too.")(command))
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="NAME...")
+@click.option("--all", "everything", is_flag=True, help="The same as watch-all.")
+@_fleet_options
+@watch_options
+def watch(
+    names: tuple[str, ...], everything: bool, globs: tuple[str, ...], agents: bool, **options: Any
+) -> None:
+    """Watch the named workers until they finish.
+
+    A NAME is a whole session name, an ao id or a pane id. Trust dialogs are answered; all else
+    that needs a person prints a [NOTIFY] line. Exits 0 when finished or out of time, 3 if a
+    worker died.
+    """
+    if bool(names) == (everything or bool(globs) or agents):
+        raise click.UsageError("Give either NAME, or --all, --match or --agents.")
+    config = chosen_config()
+    start(Selection(names, globs or config.workers, agents), config, WatchOptions(**options))
+
+
+@click.command("watch-all")
+@_fleet_options
+@watch_options
+def watch_all(globs: tuple[str, ...], agents: bool, **options: Any) -> None:
+    """Watch all of ao's workers, or all that match.
+
+    Workers that appear later are picked up.
+    """
+    config = chosen_config()
+    start(Selection((), globs or config.workers, agents), config, WatchOptions(**options))
+
+
+def start(selection: Selection, config: Config, options: WatchOptions) -> None:
+    if options.max_min > LONG_WATCH and not options.allow_long:
+        raise click.UsageError(f"--max-min above {LONG_WATCH} needs --allow-long.")
+    if options.poll_sec is not None:
+        config = replace(config, poll=Seconds(options.poll_sec))
+    selection = replace(selection, own_pane=False)
+    fleet = open_fleet(selection, config, saving=not options.dry_run, resume=options.once)
+    report = Reporter(as_json=options.as_json)
+    ending = yielding(config.yield_to, fleet.clock.now())
+    if ending is None:
+        with closing(
+            Supervisor(fleet, configured(config), report, once=options.once)
+        ) as supervisor:
+            if options.once:
+                run_once(supervisor)
+                return
+            progress = Progress(
+                supervisor, report, minutes=options.max_min, keep_watching=options.keep_watching
+            )
+            ending = run_watch(progress, config.poll)
+    report(Event("end", fleet.clock.now().wall, ending.message))
+    raise SystemExit(ending.exit_code)

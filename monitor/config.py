@@ -1,0 +1,118 @@
+"""The user's settings. config/babysit.yaml shows each one at its default."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+from classifiers.documents import read_mapping
+from monitor.errors import BabysitError
+from monitor.files import config_folder
+
+MIN_POLL = 0.01
+MAX_SECONDS = 365 * 86400
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "": 1}
+_PART = r"(\d{1,9}(?:\.\d{1,9})?) ?(ms|[smhd]|$) ?"
+
+
+class Seconds(float):
+    """A duration, written `90s`, `10m`, `1h30m` or as a number of seconds."""
+
+    @classmethod
+    def parse(cls, value: object) -> "Seconds":
+        text = str(value).strip().lower()
+        if not re.fullmatch(f"(?:{_PART}){{1,5}}", text):
+            raise ValueError(f"{value!r} is not a duration such as 90s, 10m or 1h")
+        seconds = cls(sum(float(count) * _UNITS[unit] for count, unit in re.findall(_PART, text)))
+        if seconds > MAX_SECONDS:
+            raise ValueError(f"{value!r} is longer than a year")
+        return seconds
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class After(_Section, frozen=True):
+    blocked: Seconds = Seconds(10)
+    queued: Seconds = Seconds(600)
+    idle: Seconds = Seconds(600)
+    completed: Seconds | None = None
+    uncommitted: Seconds = Seconds(900)
+    stalled: Seconds = Seconds(1800)
+    hung: Seconds = Seconds(600)
+    hung_in_tool: Seconds = Seconds(3600)
+    dead: Seconds = Seconds(300)
+
+
+class Repeat(_Section, frozen=True):
+    enter: Seconds = Seconds(60)
+    notify: Seconds = Seconds(1800)
+
+
+class Trust(_Section, frozen=True):
+    enabled: bool = True
+    folders: tuple[Path, ...] = ()
+
+
+class Notify(_Section, frozen=True):
+    desktop: bool = True
+
+
+class Config(_Section, frozen=True):
+    workers: tuple[str, ...] = ()
+    poll: Seconds = Seconds(1)
+    after: After = field(default_factory=After)
+    repeat: Repeat = field(default_factory=Repeat)
+    trust: Trust = field(default_factory=Trust)
+    notify: Notify = field(default_factory=Notify)
+    yield_to: tuple[Path, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.poll < MIN_POLL:
+            raise ValueError(f"`poll` must be at least {MIN_POLL}s")
+
+
+def default_path() -> Path:
+    return config_folder() / "config.yaml"
+
+
+def load_config(path: Path | None = None) -> Config:
+    """The settings in `path`, or else in the default file, which need not exist."""
+    if path is None:
+        path = default_path()
+        if not path.exists():
+            return Config()
+    try:
+        return msgspec.convert(_filled(read_mapping(path)), Config, dec_hook=_convert)
+    except (ValueError, msgspec.ValidationError) as error:
+        raise BabysitError(f"{path}: {_sentence(str(error))}") from error
+
+
+def _filled(mapping: dict[Any, Any]) -> dict[Any, Any]:
+    """Without the keys that have no value, such as a section whose lines are all comments."""
+    return {
+        str(key): _filled(value) if isinstance(value, dict) else value
+        for key, value in mapping.items()
+        if value is not None
+    }
+
+
+def _convert(kind: type, value: object) -> object:
+    if kind is Seconds:
+        return Seconds.parse(value)
+    if not isinstance(value, str) or not value.startswith(("/", "~/")):
+        raise ValueError(f"{value!r} is not a path that starts with / or ~/")
+    return Path(value).expanduser().resolve()
+
+
+def _sentence(problem: str) -> str:
+    problem, _, place = problem.partition(" - at `$.")
+    key = place.rstrip("`")
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
+        section: Any = getattr(Config(), key, None) if key else Config()
+        known = f"; expected {', '.join(section.__struct_fields__)}" if section else ""
+        return f"unknown key `{f'{key}.' if key else ''}{unknown[1]}`{known}"
+    return f"`{key}`: {problem}" if key else problem

@@ -1,0 +1,1 @@
+"""A tour of babysit on a throwaway tmux server, with scripted workers in place of agents."""

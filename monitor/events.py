@@ -1,0 +1,21 @@
+"""What a watch has to tell, apart from who hears it."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from monitor.worker import Worker
+
+Kind = Literal["start", "state", "progress", "key", "alert", "table", "note", "warning", "end"]
+
+
+class Event(Struct, frozen=True):
+    kind: Kind
+    time: float
+    message: str
+    worker: Worker | None = None
+    workers: tuple[Worker, ...] = ()
+
+
+Listener = Callable[[Event], None]

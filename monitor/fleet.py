@@ -1,0 +1,110 @@
+"""The one pass that every command shares: observe, classify and track the selected workers."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from classifiers import Catalog
+from classifiers.states import RESTING
+from monitor.clock import Clock, Now
+from monitor.config import Config
+from monitor.history import History
+from monitor.observe.git import Checkout, Checkouts
+from monitor.observe.observer import Observation, Observer, observe_afresh
+from monitor.observe.panes import Pane, list_panes
+from monitor.observe.tmux import Tmux
+from monitor.records import Records
+from monitor.roster import Roster
+from monitor.selection import Selection
+from monitor.tracking import track, track_gone
+from monitor.worker import Subject, Worker, assess
+
+_ASK_GIT_AT_REST = 60.0
+_ASK_GIT = 300.0
+
+
+class Fleet:
+    def __init__(
+        self,
+        tmux: Tmux,
+        selection: Selection,
+        config: Config,
+        catalog: Catalog,
+        clock: Clock,
+        *,
+        saving: bool = False,
+        resume: bool = False,
+    ) -> None:
+        """Only a fleet that is `saving` writes anything. For `resume`, see `Roster`."""
+        self.tmux, self.config, self.catalog, self.clock = tmux, config, catalog, clock
+        self.records = Records(tmux.socket, clock, saving=saving)
+        self.roster = Roster(
+            selection, Observer(tmux, catalog), tmux.own_pane, self.records.saved(), resume=resume
+        )
+        self.server: str | None = None  # the one that answered last
+        self._checkouts = Checkouts()
+
+    def close(self) -> None:
+        self._checkouts.close()
+
+    def look(self, *, thorough: bool = False, panes: list[Pane] | None = None) -> list[Worker]:
+        """Every worker as it is now. Only a `thorough` look waits for git's latest word."""
+        now = self.clock.now()
+        panes = list_panes(self.tmux) if panes is None else panes
+        self.server = panes[0].server if panes else None
+        tracked = []
+        self.roster.begin(panes)
+        earlier = set(self.roster.subjects)
+        for subject, seen in self.roster.call(panes, now):
+            if history := self._track(subject.key, seen, now):
+                tracked.append((subject, history, seen))
+        for key in earlier - self.roster.subjects.keys():
+            self.forget(key)
+        if thorough:
+            for subject, history, _ in tracked:
+                self._checkout(subject, history, now, thorough)
+            self._checkouts.wait()
+        return [
+            assess(
+                replace(subject, checkout=self._checkout(subject, history, now, thorough)),
+                history,
+                seen,
+                self.config.after,
+                now,
+            )
+            for subject, history, seen in tracked
+        ]
+
+    def afresh(self, pane: Pane) -> Observation | None:
+        """One pane at this instant. Any thread may call this."""
+        return observe_afresh(self.tmux, self.catalog, pane, self.clock.now())
+
+    def count_other_agents(self) -> int:
+        """The agents on this server, whatever the selection."""
+        panes = [pane for pane in list_panes(self.tmux) if pane.id != self.tmux.own_pane]
+        observed = Observer(self.tmux, self.catalog).observe(panes, self.clock.now())
+        return sum(seen.agent is not None for seen in observed.values())
+
+    def forget(self, key: str) -> None:
+        self.roster.forget(key)
+        self.records.forget(key)
+
+    def _track(self, key: str, seen: Observation | None, now: Now) -> History | None:
+        if seen:
+            return self.records.update(key, partial(track, seen=seen, now=now))
+        known = self.records.get(key)
+        return known and self.records.update(key, lambda latest: track_gone(latest or known, now))
+
+    def _checkout(
+        self, subject: Subject, history: History, now: Now, thorough: bool
+    ) -> Checkout | None:
+        if thorough:
+            not_before = now.awake
+        elif history.state in RESTING:
+            deadline = history.since + self.config.after.uncommitted
+            passed = deadline if deadline <= now.awake else history.since
+            not_before = max(passed, now.awake - _ASK_GIT_AT_REST)
+        else:
+            not_before = now.awake - _ASK_GIT
+        folder = (subject.ao.worktree if subject.ao else None) or history.folder
+        return self._checkouts.get(folder, not_before, now.awake)

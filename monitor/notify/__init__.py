@@ -1,0 +1,1 @@
+"""Carries alerts to a person: one small module a channel, and the outbox that feeds them."""

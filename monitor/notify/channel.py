@@ -1,0 +1,35 @@
+"""What a channel is given, and how it fails."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+_LISTED = 20
+
+
+class Notice(Struct, frozen=True):
+    time: float
+    name: str
+    state: str
+    message: str
+
+    @property
+    def line(self) -> str:
+        return f"{self.name}: {self.state} {self.message}"
+
+
+class ChannelError(Exception):
+    """The notices did not arrive, and are to be sent again."""
+
+
+# Sends its notices as one message.
+Channel = Callable[[Sequence[Notice]], None]
+
+
+def digest(notices: Sequence[Notice]) -> tuple[str, str]:
+    """A title and a body."""
+    if len(notices) == 1:
+        return f"{notices[0].name} {notices[0].state}", notices[0].message
+    lines = [f"• {notice.name}: {notice.state}" for notice in notices[-_LISTED:]]
+    more = [f"and {len(notices) - _LISTED} more"] if len(notices) > _LISTED else []
+    return f"{len(notices)} alerts", "\n".join(lines + more)

@@ -1,0 +1,55 @@
+"""Desktop notifications through notify-py, in a process of its own: it has no timeout."""
+
+import html
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from monitor.notify.channel import ChannelError, Notice, digest
+
+TIMEOUT = 5.0
+_BUS = "DBUS_SESSION_BUS_ADDRESS"
+_NOTIFY = """
+import json, os, sys, notifypy
+title, body = json.load(sys.stdin)
+os._exit(0 if notifypy.Notify(title, body, "babysit").send() else 1)
+"""
+
+
+def session_bus() -> str | None:
+    """The desktop's bus, which cron does not name."""
+    if address := os.environ.get(_BUS):
+        return address
+    socket = Path(os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}", "bus")
+    return f"unix:path={socket}" if socket.is_socket() else None
+
+
+def send(notices: Sequence[Notice]) -> None:
+    title, body = digest(notices)
+    if sys.platform == "linux":  # notify-send reads backslashes, and the desktop reads markup
+        body = html.escape(body, quote=False).replace("\\", "&#92;")
+    bus = session_bus()
+    # Each text starts with words of ours, so neither can be taken for an option.
+    message = json.dumps([f"babysit: {title}", body if body[:1] != "-" else f" {body}"])
+    with subprocess.Popen(
+        [sys.executable, "-P", "-c", _NOTIFY],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, **({_BUS: bus} if bus else {})},
+        start_new_session=True,
+    ) as process:
+        try:
+            process.communicate(message.encode(), TIMEOUT)
+        except subprocess.TimeoutExpired:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            raise ChannelError(f"no answer in {TIMEOUT:.0f} s") from None
+    if process.returncode:
+        no_bus = sys.platform == "linux" and bus is None
+        raise ChannelError("no desktop bus was found" if no_bus else "the desktop did not take it")

@@ -1,0 +1,97 @@
+"""Pure: the one line that says what happened to a worker, and what to do about it."""
+
+import shlex
+from collections.abc import Sequence
+from datetime import datetime
+
+from classifiers import State
+from classifiers.states import TRUST
+from monitor.clock import Now, span
+from monitor.history import GONE, SILENT, STOPPED
+from monitor.observe.ao import id_in
+from monitor.worker import Worker
+
+_NEXT_STEP = {
+    "auth": "Log it in again, then send it a message.",
+    "billing": "Add credit, then send it a message.",
+    "context": "Compact or clear its context.",
+}
+
+
+def alert_text(worker: Worker, now: Now, tmux: str, command: str | None, note: str | None) -> str:
+    """`tmux` is how to reach the server, `command` starts the agent, `note` explains a refusal."""
+    history, activity = worker.history, worker.activity
+    look = f"{tmux} attach -t {worker.pane}"
+    lasted = span(now.awake - history.since)
+    work = f" It has uncommitted changes in {history.folder}." if worker.uncommitted else ""
+    match worker.state:
+        case State.TUI_BLOCKED if worker.reason == TRUST:
+            why = f" was not answered: {note}" if note else " is still open"
+            return f"its trust dialog{why}. Answer it: {look}"
+        case State.TUI_BLOCKED:
+            return (
+                f'waits on a {worker.reason or "blocking"} dialog: "{activity}". Answer it: {look}'
+            )
+        case State.DEAD:
+            return f"{_death(worker)}.{work} To respawn it: {_respawn(worker, tmux, command)}"
+        case State.HUNG if worker.reason == STOPPED and worker.seen:
+            pid = worker.seen.program.pid
+            return f"its process is stopped. Resume it with fg, or kill -CONT {pid}: {look}"
+        case State.HUNG:
+            still = span(now.awake - history.changed)
+            return f'no progress for {still} at "{activity}". Interrupt it or wait: {look}'
+        case State.RATE_LIMITED:
+            return f'"{activity}". {_reset(history.resets_at, now)}'
+        case State.ERRORED:
+            step = _NEXT_STEP.get(worker.reason or "", "Send it a message to try again.")
+            return f'its turn ended on "{activity}". {step}'
+        case State.QUEUED:
+            return f"a message has waited {lasted} behind its turn. See why: {look}"
+        case State.IDLE:
+            cause = f" ({worker.reason})" if worker.reason else ""
+            return f"at its prompt for {lasted}{cause}.{work} Give it work: {look}"
+        case State.HAS_WORK_NO_COMMIT:
+            return f"stopped {lasted} ago.{work} Review them, or ask it to commit: {look}"
+        case State.STALLED_COMPLETED:
+            return f'finished and left untouched ("{activity}").{work} Review its output: {look}'
+        case State.UNKNOWN:
+            still = span(now.awake - history.changed)
+            return f"no rule knows its screen, unchanged for {still}. Have a look: {look}"
+        case _:
+            return f'finished ("{activity}").{work} Review its output: {look}'
+
+
+def outage_text(cause: str, names: Sequence[str], tmux: str) -> str:
+    listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+    return f"{cause} Workers affected: {listed}. Check it with: {tmux} list-sessions"
+
+
+def _death(worker: Worker) -> str:
+    if worker.reason == GONE:
+        return "its pane has gone"
+    if worker.reason == SILENT:
+        return f"no prompt and no activity {worker.activity}"
+    return f"no agent is running {worker.activity}"
+
+
+def _respawn(worker: Worker, tmux: str, command: str | None) -> str:
+    history = worker.history
+    ao_id = worker.subject.ao.id if worker.subject.ao else id_in(history.session)
+    if ao_id or history.session.startswith("ao-"):
+        return shlex.join(["ao", "session", "restore", ao_id or history.session])
+    where = ["-c", history.folder] if history.folder else []
+    if worker.seen is None:
+        words = ["new-session", "-d", "-s", history.session, *where]
+    else:
+        words = ["respawn-pane", "-k", "-t", worker.pane, *where]
+    # tmux expands formats in these arguments, and a format can run a command.
+    return f"{tmux} {shlex.join(word.replace('#', '##') for word in words)} {command or ''}".strip()
+
+
+def _reset(resets_at: float | None, now: Now) -> str:
+    if resets_at is None:
+        return "Send it a message when the limit has lifted."
+    clock = datetime.fromtimestamp(resets_at).strftime("%a %H:%M")
+    if resets_at <= now.wall:
+        return f"The limit reset at {clock}: send it a message."
+    return f"The limit resets at {clock}, in {span(resets_at - now.wall)}."

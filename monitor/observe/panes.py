@@ -1,0 +1,113 @@
+"""Lists a server's panes and captures their screens, in as few tmux calls as possible."""
+
+import os
+from collections.abc import Sequence
+
+import msgspec
+
+from monitor.errors import TmuxError
+from monitor.observe.tmux import Tmux
+
+_PANES_A_CALL = 150  # tmux refuses a command of more than about 16 kB
+_FORMATS = {
+    "id": "#{pane_id}",
+    "server": "#{pid}-#{start_time}",
+    "version": "#{version}",
+    "session": "#{session_name}",
+    "created": "#{session_created}",
+    "pid": "#{pane_pid}",
+    "dead": "#{pane_dead}",
+    "tty": "#{pane_tty}",
+    "command": "#{pane_current_command}",
+    "folder": "#{pane_current_path}",
+    "title": "#{pane_title}",
+    "width": "#{pane_width}",
+    "height": "#{pane_height}",
+    "cursor_x": "#{cursor_x}",
+    "cursor_y": "#{cursor_y}",
+    "cursor_shown": "#{cursor_flag}",
+    "alternate": "#{alternate_on}",
+    "activity": "#{window_activity}",
+}
+
+
+class Pane(msgspec.Struct, frozen=True):
+    id: str
+    server: str  # differs after a restart, when pane ids begin again
+    version: str
+    session: str
+    created: int
+    pid: int
+    dead: bool
+    tty: str
+    command: str
+    folder: str
+    title: str
+    width: int
+    height: int
+    cursor_x: int
+    cursor_y: int
+    cursor_shown: bool
+    alternate: bool
+    activity: int  # the last output anywhere in its window, in whole seconds
+
+    @property
+    def key(self) -> str:
+        return f"{self.server}-{self.id[1:]}"
+
+
+def pane_of(key: str) -> str:
+    return "%" + key.rpartition("-")[2]
+
+
+def list_panes(tmux: Tmux, beside: str | None = None) -> list[Pane]:
+    """Every pane, or those in the window of the pane `beside`. A shared pane is listed twice."""
+    mark = _mark()
+    layout = "".join(f"{source}{mark}" for source in _FORMATS.values())
+    scope = ("-t", beside) if beside else ("-a",)
+    output, complaint = tmux.attempt("list-panes", *scope, "-F", layout)
+    # A server that has no sessions left finds no target at all.
+    if complaint and not complaint.startswith(("can't find", "no current target")):
+        raise TmuxError(f"tmux list-panes failed: {complaint}")
+    values = output.replace(f"{mark}\n%", f"{mark}%").split(mark)[:-1]
+    rows = [
+        dict(zip(_FORMATS, values[at : at + len(_FORMATS)], strict=False))
+        for at in range(0, len(values), len(_FORMATS))
+    ]
+    for row in rows:
+        row["pid"] = row.get("pid") or "0"  # some versions of tmux give a dead pane none
+    try:
+        return msgspec.convert(rows, list[Pane], strict=False)
+    except msgspec.ValidationError as error:
+        raise TmuxError(f"tmux listed its panes in an unexpected form: {error}") from error
+
+
+def capture(tmux: Tmux, ids: Sequence[str]) -> dict[str, str]:
+    """The visible, coloured text of each pane that still exists."""
+    mark = _mark()
+    screens: dict[str, str] = {}
+    while ids:
+        batch = ids[:_PANES_A_CALL]
+        chain = [
+            word
+            for pane in batch
+            for word in (";", "capture-pane", "-pe", "-t", pane, ";", "display", "-p", mark)
+        ]
+        output, _ = tmux.attempt(*chain[1:])
+        texts = f"{output}\n".split(f"{mark}\n")[:-1]
+        screens.update(zip(batch, texts, strict=False))
+        # The chain stops at a pane that has vanished: go on after it.
+        ids = ids[min(len(texts) + 1, len(batch)) :]
+    return screens
+
+
+def last_keypress(tmux: Tmux, pane: str) -> int | None:
+    """When a person who is attached to this pane last pressed a key."""
+    clients = tmux.run("list-clients", "-F", "#{pane_id} #{client_activity}").splitlines()
+    pressed = [int(at) for shown, _, at in (c.partition(" ") for c in clients) if shown == pane]
+    return max(pressed, default=None)
+
+
+def _mark() -> str:
+    """A separator that no pane can have printed."""
+    return os.urandom(8).hex()

@@ -1,0 +1,165 @@
+"""Finds out from the process table what holds a pane's terminal."""
+
+import os
+import re
+import subprocess
+import sys
+import termios
+from collections import defaultdict
+from contextlib import suppress
+from enum import StrEnum
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+import psutil
+from msgspec import Struct
+
+from classifiers import Catalog
+from monitor.observe.panes import Pane
+
+_SHELLS = {"ash", "bash", "csh", "dash", "elvish", "fish", "ksh", "mksh", "nu", "sh", "tcsh", "zsh"}
+_SHELL_OPTIONS_WITH_A_VALUE = {"--rcfile", "--init-file", "-o", "+o", "-O", "+O", "-C"}
+_SCRIPT_HOST = re.compile(r"(?:node|nodejs|bun|deno|[Pp]ython)[\d.]*")
+_HOST_OPTIONS_WITH_A_VALUE = {"-r", "--require", "--import", "--loader", "-W", "-X"}
+# These may well show an agent's screen, and are never the agent.
+_VIEWERS = {"bat", "emacs", "less", "man", "more", "most", "nano", "nvim", "vi", "vim", "watch"}
+_STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+_GONE = (psutil.Error, OSError)
+
+
+class Kind(StrEnum):
+    AGENT = "agent"
+    SHELL = "shell"  # an interactive one, at its prompt
+    VIEWER = "viewer"
+    OTHER = "other"  # a launch script, ssh, docker, or a program that we do not know
+    NONE = "none"
+
+
+class Program(Struct, frozen=True):
+    kind: Kind
+    pid: int = 0
+    name: str = ""
+    agent: str | None = None
+    stopped: bool = False
+
+
+class Processes:
+    """The process table at one moment. It is read only as far as a question needs."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def program_in(self, pane: Pane) -> Program:
+        if pane.dead:
+            return Program(Kind.NONE)
+        group = self._foreground_group(pane.pid) or pane.pid
+        leader = self._describe(group)
+        if leader.kind is Kind.AGENT:
+            return leader
+        others = (self._describe(pid) for pid in self._sessions[pane.pid] if pid != group)
+        agents = sorted((p for p in others if p.kind is Kind.AGENT), key=lambda p: started(p.pid))
+        for agent in agents:
+            with suppress(*_GONE):
+                if os.getpgid(agent.pid) == group:
+                    return agent
+        if leader.kind is Kind.NONE:  # a pipeline whose first command has ended, or sudo's
+            return Program(Kind.OTHER, group, pane.command)
+        suspended = (agent for agent in agents if agent.stopped and leader.kind is Kind.SHELL)
+        return next(suspended, leader)
+
+    def _describe(self, pid: int) -> Program:
+        try:
+            process = psutil.Process(pid)
+            words = process.cmdline() or [process.name()]
+            status = process.status()
+        except _GONE:
+            return Program(Kind.NONE)
+        if status == psutil.STATUS_ZOMBIE:
+            return Program(Kind.NONE)
+        name = words[0].rpartition("/")[2].removeprefix("-")  # a login shell is `-bash`
+        script = _operand(words, _HOST_OPTIONS_WITH_A_VALUE) if _SCRIPT_HOST.fullmatch(name) else ""
+        if profile := self._catalog.owner_of(script or words[0]):
+            return Program(Kind.AGENT, pid, name, profile.name, status in _STOPPED)
+        if name in _SHELLS and not _operand(words, _SHELL_OPTIONS_WITH_A_VALUE):
+            return Program(Kind.SHELL, pid, name)
+        return Program(Kind.VIEWER if name in _VIEWERS else Kind.OTHER, pid, name)
+
+    @cached_property
+    def _sessions(self) -> dict[int, list[int]]:
+        """tmux makes each pane a session, so this groups processes by pane."""
+        sessions = defaultdict(list)
+        for pid in psutil.pids():
+            with suppress(OSError):
+                sessions[os.getsid(pid)].append(pid)
+        return sessions
+
+    def _foreground_group(self, pid: int) -> int:
+        """psutil does not give this, and only a terminal's own processes may ask the terminal."""
+        if sys.platform != "linux":
+            return max(self._groups_from_ps.get(pid, 0), 0)
+        try:
+            return max(int(stat_fields(pid)[5]), 0)
+        except (OSError, IndexError):
+            return 0
+
+    @cached_property
+    def _groups_from_ps(self) -> dict[int, int]:
+        try:
+            command = ["/bin/ps", "-A", "-o", "pid=", "-o", "tpgid="]
+            table = subprocess.run(command, capture_output=True, timeout=5).stdout.split()
+        except (OSError, subprocess.TimeoutExpired):
+            return {}
+        return dict(zip(map(int, table[::2]), map(int, table[1::2]), strict=False))
+
+
+def stat_fields(pid: int) -> list[bytes]:
+    """Linux's facts about a process, from its state on."""
+    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+
+
+def _operand(words: list[str], options_with_a_value: set[str]) -> str:
+    """The first argument that is not an option: a script, or the text after `-c`."""
+    for previous, word in pairwise(words):
+        if word and not word.startswith(("-", "+")) and previous not in options_with_a_value:
+            return word
+    return ""
+
+
+def is_running(pid: int) -> bool:
+    """Alive, and not stopped."""
+    try:
+        return psutil.Process(pid).status() not in (psutil.STATUS_ZOMBIE, *_STOPPED)
+    except _GONE:
+        return False
+
+
+def started(pid: int) -> float:
+    try:
+        return psutil.Process(pid).create_time()
+    except _GONE:
+        return float("inf")
+
+
+def working_folder(pid: int) -> Path | None:
+    """The folder that an agent works in, and so asks to trust."""
+    try:
+        process = psutil.Process(pid)
+        folder = Path(process.cwd())
+        arguments = "\0".join(process.cmdline())
+    except _GONE:
+        return None
+    chosen = re.search(r"\0(?:--cd[=\0]|-C\0?)([^\0]+)", arguments)  # Codex does not chdir
+    return (folder / chosen[1]).resolve() if chosen else folder
+
+
+def reads_single_keys(tty: str) -> bool:
+    """False for a terminal that collects whole lines, which no live dialog does."""
+    try:
+        descriptor = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            return not termios.tcgetattr(descriptor)[3] & termios.ICANON
+        finally:
+            os.close(descriptor)
+    except (OSError, termios.error):
+        return False

@@ -1,0 +1,95 @@
+"""One tmux server, reached through libtmux, with a deadline on every call."""
+
+import os
+import re
+import shlex
+import shutil
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from libtmux.common import tmux_cmd
+
+from monitor.errors import TmuxDownError, TmuxError, TmuxUnreachableError
+
+TIMEOUT = 5.0
+# Where package managers put programs that the PATH of cron and launchd leaves out.
+_BEYOND_CRON = ("/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin")
+_NO_SERVER = ("no server running", "No such file or directory)", "server exited", "lost server")
+
+
+def find_program(name: str) -> str | None:
+    return shutil.which(name) or shutil.which(name, path=os.pathsep.join(_BEYOND_CRON))
+
+
+def version_number(text: str) -> tuple[int, int]:
+    """(3, 3) for `tmux 3.3a`. A build with no number is taken to be the newest."""
+    found = re.search(r"(\d+)\.(\d+)", text)
+    return (int(found[1]), int(found[2])) if found else (99, 0)
+
+
+class _Call(tmux_cmd):
+    """libtmux's command on a thread of its own, because libtmux would wait for ever."""
+
+    def __init__(self, program: str, arguments: Sequence[str]) -> None:
+        self.failure: Exception | None = None
+        self.thread = threading.Thread(target=self._run, args=(program, arguments), daemon=True)
+        self.thread.start()
+
+    def _run(self, program: str, arguments: Sequence[str]) -> None:
+        try:
+            super().__init__(*arguments, tmux_bin=program)
+        except Exception as error:
+            self.failure = error
+
+
+class Tmux:
+    """`name` and `path` are tmux's own `-L` and `-S`."""
+
+    def __init__(self, name: str | None = None, path: Path | None = None) -> None:
+        program = find_program("tmux")
+        if program is None:
+            raise TmuxError("tmux is not installed, or not on PATH. Install tmux 3.2 or later.")
+        self.program = program
+        self._choice = ["-S", str(path.absolute())] if path else ["-L", name] if name else []
+        self._stuck: _Call | None = None
+        inside, *_ = os.environ.get("TMUX", "").rsplit(",", 2)
+        if path is None and name is None and inside:
+            path = Path(inside)
+        sockets = Path(os.environ.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}")
+        self.socket = (path or sockets / (name or "default")).resolve()
+        same_server = inside and Path(inside).resolve() == self.socket
+        self.own_pane = os.environ.get("TMUX_PANE") if same_server else None
+
+    @property
+    def shell_words(self) -> str:
+        """How a person reaches this server."""
+        return shlex.join(["tmux", *self._choice])
+
+    def run(self, *arguments: str) -> str:
+        output, complaint = self.attempt(*arguments)
+        if complaint:
+            raise TmuxError(f"tmux {arguments[0]} failed: {complaint}")
+        return output
+
+    def attempt(self, *arguments: str) -> tuple[str, str]:
+        """What the command printed, and its complaint if it failed."""
+        # A frozen server holds a killed client's pipes open, so more calls would only pile up.
+        if self._stuck is None or not self._stuck.thread.is_alive():
+            # Without -u, a client that has no UTF-8 locale turns every glyph into `_`.
+            call = _Call(self.program, ["-u", *self._choice, *arguments])
+            call.thread.join(TIMEOUT)
+            if not call.thread.is_alive():
+                return self._result(call)
+            self._stuck = call
+            if process := getattr(call, "process", None):
+                process.kill()
+        raise TmuxUnreachableError(f"The tmux server at {self.socket} is not answering.")
+
+    def _result(self, call: _Call) -> tuple[str, str]:
+        if call.failure:
+            raise TmuxError(f"{self.program} could not be run: {call.failure}")
+        complaint = (" ".join(call.stderr) or "it gave no reason") if call.returncode else ""
+        if any(words in complaint for words in _NO_SERVER):
+            raise TmuxDownError(f"No tmux server is running at {self.socket}.")
+        return "\n".join(call.stdout), complaint

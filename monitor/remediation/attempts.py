@@ -1,0 +1,67 @@
+"""Runs answers to trust dialogs side by side, and at most one a minute for each worker."""
+
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from msgspec.structs import replace
+
+from monitor.clock import Now, span
+from monitor.fleet import Fleet
+from monitor.observe.observer import Observation
+from monitor.remediation import sentinels
+from monitor.remediation.keys import person_is_typing
+from monitor.remediation.trust import Outcome, answer
+from monitor.worker import Worker
+
+_AT_ONCE = 64
+PERSON = "someone is typing in the pane"
+ELSEWHERE = "another watch is answering it"
+
+
+class Attempts:
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet = fleet
+        self._pool = ThreadPoolExecutor(_AT_ONCE)
+        self._running: dict[str, tuple[Worker, Future[Outcome]]] = {}
+        self._cancelled = threading.Event()
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._running
+
+    def __len__(self) -> int:
+        return len(self._running)
+
+    def start(self, worker: Worker, seen: Observation, now: Now) -> str | None:
+        """Begin to answer, or say why not. Raises OSError if the sentinel cannot be written."""
+        fleet, key = self._fleet, worker.subject.key
+        if person_is_typing(fleet.tmux, worker.pane, fleet.clock):
+            return PERSON
+        records = fleet.records
+        with records.transaction():
+            history = records.get(key)
+            if records.problem:
+                raise records.problem
+            if (
+                history is None
+                or history.took_turn
+                or history.attempted != worker.history.attempted
+            ):
+                return ELSEWHERE
+            last = sentinels.read_time(worker.name, sentinels.LAST_ENTER, seen.pane.created)
+            if last is not None and abs(now.wall - last) < fleet.config.repeat.enter:
+                return f"an answer was tried {span(now.wall - last)} ago"
+            sentinels.write_time(worker.name, sentinels.LAST_ENTER, now.wall)
+            records.put(key, replace(history, attempted=now.awake))
+            if records.problem:
+                raise records.problem
+        self._running[key] = worker, self._pool.submit(answer, fleet, seen, self._cancelled.is_set)
+        return None
+
+    def finished(self) -> list[tuple[Worker, Outcome]]:
+        done = [key for key, (_, future) in self._running.items() if future.done()]
+        return [(worker, future.result()) for worker, future in map(self._running.pop, done)]
+
+    def close(self) -> None:
+        """Send no more keys, and wait for the attempts to notice."""
+        self._cancelled.set()
+        self._pool.shutdown()

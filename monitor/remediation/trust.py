@@ -1,0 +1,85 @@
+"""Answers one trust dialog: move to the right option by its label, look again, confirm."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from classifiers.states import TRUST
+from monitor.errors import TmuxError
+from monitor.fleet import Fleet
+from monitor.observe.observer import Observation
+from monitor.remediation.keys import Key, person_is_typing, press
+from monitor.remediation.policy import is_live_trust_dialog
+
+_SETTLE = 0.3  # an agent draws its dialog a moment before it listens, and draws it in pieces
+_PATIENCE = 3.0
+_GLANCE = 0.1
+
+
+class Outcome(Struct, frozen=True):
+    keys: tuple[Key, ...]
+    chosen: str | None = None
+    failure: str | None = None  # None also if the dialog went away without our help
+
+
+def answer(fleet: Fleet, first: Observation, cancelled: Callable[[], bool]) -> Outcome:
+    keys: list[Key] = []
+    try:
+        return _answer(fleet, first, keys, cancelled)
+    except TmuxError as error:
+        return Outcome(tuple(keys), failure=str(error).rstrip("."))
+
+
+def _answer(
+    fleet: Fleet, first: Observation, keys: list[Key], cancelled: Callable[[], bool]
+) -> Outcome:
+    def outcome(failure: str | None) -> Outcome:
+        return Outcome(tuple(keys), failure=failure)
+
+    fleet.clock.sleep(_SETTLE)
+    for _ in range(len(first.reading.menu.options) if first.reading.menu else 0):
+        if person_is_typing(fleet.tmux, first.pane.id, fleet.clock):
+            return outcome("someone is typing in the pane")
+        seen = fleet.afresh(first.pane)
+        if seen is None or seen.reading.reason != TRUST or cancelled():
+            return outcome(None)
+        menu, accept = seen.reading.menu, seen.reading.accept
+        if menu is None or accept is None or not _same_dialog(first, seen):
+            return outcome("the dialog changed while it was being answered")
+        key = (
+            Key.ENTER if menu.selected == accept else Key.DOWN if menu.selected < accept else Key.UP
+        )
+        last_row = seen.reading.regions["screen"][-1]
+        if not press(fleet.tmux, seen, key, [*(option.row for option in menu.options), last_row]):
+            return outcome("the pane changed just before the key, or takes no input")
+        keys.append(key)
+        if not _responds(fleet, seen, key):
+            return outcome(f"it did not respond to {key.name.title()}")
+        if key is Key.ENTER:
+            return Outcome(tuple(keys), chosen=menu.options[accept].label)
+    return outcome("the highlight did not reach the option that trusts this folder")
+
+
+def _same_dialog(first: Observation, seen: Observation) -> bool:
+    return is_live_trust_dialog(seen) and (seen.program, seen.folder) == (
+        first.program,
+        first.folder,
+    )
+
+
+def _responds(fleet: Fleet, before: Observation, key: Key) -> bool:
+    """Whether the dialog goes after Enter, or its highlight moves after an arrow."""
+    deadline = fleet.clock.now().awake + _PATIENCE
+    pause = _GLANCE
+    while fleet.clock.now().awake < deadline:
+        fleet.clock.sleep(pause)
+        pause *= 1.5
+        seen = fleet.afresh(before.pane)
+        if seen is None or seen.program != before.program:
+            return True
+        if key is Key.ENTER:
+            if seen.reading.reason != TRUST:
+                return True
+        elif seen.reading.reason == TRUST and seen.reading.menu != before.reading.menu:
+            return True
+    return False

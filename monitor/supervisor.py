@@ -1,0 +1,212 @@
+"""One pass of a watch: look at the fleet, report what changed, and do what policy decides."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from classifiers import State
+from monitor.alerts import Alerts
+from monitor.clock import Now
+from monitor.errors import TmuxDownError, TmuxUnreachableError, UnknownNameError
+from monitor.events import Event, Kind, Listener
+from monitor.fleet import Fleet
+from monitor.history import CLOSED, GONE, OUTAGE
+from monitor.notify.channel import Channel
+from monitor.notify.outbox import Outboxes
+from monitor.remediation import sentinels
+from monitor.remediation.attempts import ELSEWHERE, PERSON, Attempts
+from monitor.remediation.policy import Alert, Decision, decide, episode_key
+from monitor.tracking import GROWING, has_finished
+from monitor.worker import Worker
+
+_PRUNE_EVERY = 3600.0
+_REMEMBER_GONE = 600.0
+
+
+class Pass(Struct, frozen=True):
+    workers: list[Worker]
+    unconfirmed: dict[str, float] = {}  # seconds until more is known, by worker
+    outage: TmuxUnreachableError | None = None
+
+
+class Supervisor:
+    def __init__(
+        self, fleet: Fleet, channels: Mapping[str, Channel], emit: Listener, *, once: bool
+    ) -> None:
+        """A fleet that is not saving makes this a dry run. With `once`, only news is told."""
+        self.fleet = fleet
+        self._emit, self._once, self._dry = emit, once, not fleet.records.saving
+        self._outboxes = Outboxes({} if self._dry else channels, self._channel_failed)
+        self._alerts = Alerts(fleet, self._outboxes, emit, echo=not once)
+        self._attempts = Attempts(fleet)
+        self._told: dict[str, tuple[State, str | None]] = {}
+        self._failures: dict[str, str] = {}
+        self._warned = False
+        self._pruned = float("-inf")
+
+    def step(
+        self, *, thorough: bool = False, introduce: Callable[[list[Worker]], None] | None = None
+    ) -> Pass:
+        """`introduce` is given the workers before anything is said about them."""
+        self._collect_answers()
+        outage = None
+        try:
+            workers = self.fleet.look(thorough=thorough)
+        except TmuxUnreachableError as error:
+            try:
+                self.fleet.roster.begin([])
+            except UnknownNameError:
+                raise error from None  # the server is why the name cannot be found
+            if not isinstance(error, TmuxDownError):
+                return self._not_answering(error)
+            outage, workers = error, self.fleet.look(panes=[])
+        if introduce:
+            introduce(workers)
+        now = self.fleet.clock.now()
+        self._report_lost_server(workers, now)
+        unconfirmed = {}
+        for worker in workers:
+            self._tell_state(worker, now)
+            if (wait := self._act(worker, now)) is not None:
+                unconfirmed[worker.subject.key] = wait
+        self._tidy(workers, now)
+        self._outboxes.dispatch()
+        return Pass(workers, unconfirmed, outage)
+
+    def announce_completion(self, workers: list[Worker]) -> None:
+        now = self.fleet.clock.now()
+        for worker in workers:
+            if worker.state is State.COMPLETED:
+                self._alerts.consider(worker, Alert(episode_key(worker), 0, reminds=False), now)
+
+    def close(self) -> None:
+        self._attempts.close()
+        self._collect_answers()
+        self._outboxes.finish()
+        self.fleet.close()
+
+    def _not_answering(self, error: TmuxUnreachableError) -> Pass:
+        live = [
+            subject
+            for key, subject in self.fleet.roster.subjects.items()
+            if (history := self.fleet.records.get(key))
+            and history.state is not State.DEAD
+            and not has_finished(history)
+        ]
+        self._alerts.outage(live, State.HUNG, str(error), self.fleet.clock.now())
+        self._outboxes.dispatch()
+        return Pass([], outage=error)
+
+    def _report_lost_server(self, workers: list[Worker], now: Now) -> None:
+        server = self.fleet.server
+        lost = [
+            worker
+            for worker in workers
+            if worker.reason == GONE
+            and not worker.subject.key.startswith(f"{server}-")
+            and episode_key(worker) not in worker.history.alerts
+        ]
+        if lost:
+            cause = "The tmux server was restarted." if server else "The tmux server is down."
+            self._alerts.outage([worker.subject for worker in lost], State.DEAD, cause, now)
+            for index, worker in enumerate(workers):
+                if history := self.fleet.records.get(worker.subject.key):
+                    workers[index] = replace(worker, history=history)
+
+    def _tell_state(self, worker: Worker, now: Now) -> None:
+        key = worker.subject.key
+        told = worker.state, worker.reason if worker.state is State.TUI_BLOCKED else None
+        if self._told.get(key) == told:
+            return
+        self._told[key] = told
+        created = worker.seen.pane.created if worker.seen else 0
+        afresh = sentinels.read_time(worker.name, sentinels.STARTED_AT, created) is None
+        news = afresh or sentinels.read(worker.name, sentinels.LAST_STATE) != worker.state
+        if news and not self._dry:
+            with suppress(OSError):  # `_tidy` says so
+                sentinels.write(worker.name, sentinels.LAST_STATE, worker.state)
+                if afresh:
+                    sentinels.write_time(worker.name, sentinels.STARTED_AT, now.wall)
+        if news or not self._once:
+            self._say("state", worker.activity, worker)
+        if self._dry and decide(worker, self.fleet.config, now).answer_trust:
+            self._say("note", "would answer the trust dialog, but this is a dry run", worker)
+
+    def _act(self, worker: Worker, now: Now) -> float | None:
+        """Carry out the decision. Returns the seconds until an unconfirmed matter is settled."""
+        key = worker.subject.key
+        if key in self._attempts or worker.stale:
+            return 0
+        decision = decide(worker, self.fleet.config, now)
+        if worker.state is not State.TUI_BLOCKED:
+            self._failures.pop(key, None)
+        if decision.answer_trust:
+            decision = self._answer(worker, decision, now)
+            if key in self._attempts:
+                return 0
+        alert = decision.alert
+        if alert is None:
+            unsettled = worker.reason == GROWING and worker.history.unsure
+            return 0 if unsettled or decision.refusal == ELSEWHERE else None
+        if key in self._failures:
+            alert = replace(alert, wait=0)
+        raised = self._alerts.consider(
+            worker, alert, now, self._failures.get(key, decision.refusal)
+        )
+        confirming = worker.state in (State.DEAD, State.TUI_BLOCKED) and not raised
+        return alert.wait if confirming else None
+
+    def _answer(self, worker: Worker, decision: Decision, now: Now) -> Decision:
+        if self._dry or worker.seen is None:
+            return replace(decision, refusal="this is a dry run")
+        try:
+            refusal = self._attempts.start(worker, worker.seen, now)
+        except OSError as error:
+            refusal = f"its sentinel cannot be written ({error.strerror}: {error.filename})"
+            return Decision(refusal=refusal, alert=Alert(episode_key(worker), 0))
+        except TmuxUnreachableError:
+            return Decision()  # the next pass reports it
+        if refusal is None:
+            self._failures.pop(worker.subject.key, None)
+        alert = None if refusal in (PERSON, ELSEWHERE) else decision.alert
+        return Decision(refusal=refusal, alert=alert)
+
+    def _collect_answers(self) -> None:
+        for worker, outcome in self._attempts.finished():
+            if outcome.keys:
+                keys = ", ".join(key.name.title() for key in outcome.keys)
+                result = f'chose "{outcome.chosen}"' if outcome.chosen else outcome.failure
+                self._say("key", f"trust dialog: sent {keys}; {result or 'it has gone'}", worker)
+            if outcome.failure:
+                self._failures[worker.subject.key] = outcome.failure
+
+    def _tidy(self, workers: list[Worker], now: Now) -> None:
+        records = self.fleet.records
+        if records.problem and not self._warned:
+            self._warned = True
+            problem = f"{records.problem.filename}: {records.problem.strerror}"
+            self._say(
+                "warning", f"Cannot write to {problem}. Nothing is typed, and alerts may repeat."
+            )
+        for worker in workers:
+            told = worker.reason == CLOSED or {episode_key(worker), OUTAGE} & {
+                *worker.history.alerts
+            }
+            if worker.seen is None and told and worker.age > _REMEMBER_GONE and self.fleet.server:
+                self.fleet.forget(worker.subject.key)
+        for key in self._told.keys() - self.fleet.roster.subjects.keys():
+            del self._told[key]
+            self._alerts.forget(key)
+        if not self._dry and now.awake - self._pruned > _PRUNE_EVERY:
+            self._pruned = now.awake
+            paths = {records.path(worker.subject.key) for worker in workers}
+            sentinels.prune([worker.name for worker in workers], paths)
+
+    def _channel_failed(self, message: str) -> None:
+        if self._alerts.raised or not self._once:  # cron would otherwise mail this every minute
+            self._say("warning", message)
+
+    def _say(self, kind: Kind, message: str, worker: Worker | None = None) -> None:
+        self._emit(Event(kind, self.fleet.clock.now().wall, message, worker))

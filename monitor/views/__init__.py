@@ -1,0 +1,1 @@
+"""Turns workers and events into text. Nothing here decides a state."""
