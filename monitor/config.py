@@ -86,18 +86,20 @@ def load_config(path: Path | None = None) -> Config:
         if not path.exists():
             return Config()
     try:
-        return msgspec.convert(_filled(read_mapping(path)), Config, dec_hook=_convert)
+        return msgspec.convert(_filled(read_mapping(path), Config()), Config, dec_hook=_convert)
     except (ValueError, msgspec.ValidationError) as error:
         raise BabysitError(f"{path}: {_sentence(str(error))}") from error
 
 
-def _filled(mapping: dict[Any, Any]) -> dict[Any, Any]:
-    """Without the keys that have no value, such as a section whose lines are all comments."""
-    return {
-        str(key): _filled(value) if isinstance(value, dict) else value
-        for key, value in mapping.items()
-        if value is not None
-    }
+def _filled(mapping: dict[Any, Any], defaults: object) -> dict[str, Any]:
+    """Without the known keys that have no value, such as a section that is all comments."""
+    filled = {}
+    for key, value in ((str(key), value) for key, value in mapping.items()):
+        if isinstance(value, dict):
+            filled[key] = _filled(value, getattr(defaults, key, None))
+        elif value is not None or not hasattr(defaults, key):
+            filled[key] = value
+    return filled
 
 
 def _convert(kind: type, value: object) -> object:

@@ -1,16 +1,19 @@
 """The `babysit` command. A subcommand's module is imported only when it is used."""
 
 import gc
-import io
+import os
 import sys
 
 
 def main() -> None:
     # Importing makes many objects and no garbage; `Commands` turns collection on again.
     gc.disable()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if (
+            getattr(sys, name) is None
+        ):  # closed; left so, the next file opened would stand in for it
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+        getattr(sys, name).reconfigure(errors="replace")
     from monitor.cli.root import babysit
 
     try:

@@ -17,7 +17,7 @@ from monitor.views.table import COLOURS, table
 
 
 def terminal_width() -> int | None:
-    return shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else None
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 class Reporter:
@@ -60,8 +60,6 @@ def _line(event: Event) -> str:
 def _write(text: str, *, err: bool = False) -> None:
     """A reader that has gone must not end the watch: it still has dialogs and channels to serve."""
     stream = sys.stderr if err else sys.stdout
-    if stream is None:
-        return
     try:
         click.echo(text, err=err)
     except OSError:

@@ -1,0 +1,36 @@
+# Copy this to ~/.config/babysit/config.yaml and keep the lines that you change.
+# Every value shown is the default. Durations read 90s, 10m, 1h30m, or a number of seconds.
+
+# The sessions that `watch-all` covers, as globs. Empty means ao's workers.
+workers: []
+
+# The time between two looks.
+poll: 1s
+
+# How long something lasts before it raises an alert.
+after:
+  blocked: 10s       # a dialog that babysit may not answer
+  queued: 10m        # a message that waits behind a turn
+  idle: 10m          # a prompt with no finished turn
+  completed:         # a finished turn; set it (0s will do) to hear of every one
+  uncommitted: 15m   # uncommitted changes at a prompt: HAS-WORK-NO-COMMIT
+  stalled: 30m       # a finished turn that nobody touches: STALLED-COMPLETED
+  hung: 10m          # a turn that shows no progress: HUNG
+  hung_in_tool: 1h   # the same inside a tool, a retry or a background agent
+  dead: 5m           # a silent, unknown program (DEAD) or screen (UNKNOWN)
+
+repeat:
+  enter: 60s         # the least time between two answers to one worker's trust dialog
+  notify: 30m        # the first reminder; the second and third wait twice as long each
+
+trust:
+  enabled: true      # false: never answer a trust dialog
+  # If set, only these folders and those inside them are trusted. `--agents` needs it.
+  folders: []        # [~/.worktrees]
+
+notify:
+  desktop: true
+
+# A watch stands down while one of these files was touched in the last 15 minutes.
+# /eloop touches the first example; tell /auton to touch the second.
+yield_to: []         # [/tmp/evolve_loop_last_run, ~/.cache/babysit/auton.active]

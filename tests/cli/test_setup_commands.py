@@ -1,0 +1,77 @@
+"""classify, demo, doctor, install-skill and the wheel."""
+
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import yaml
+
+from classifiers.screen import plain
+from tests.support.command import babysit
+from tests.support.frames import ROOT, TRUST_ON_NO, WORKING, Frame
+
+
+def test_classify_takes_a_file_or_standard_input(home):
+    (home / "saved").write_bytes(
+        b"\xef\xbb\xbf" + plain(WORKING.text).replace("\n", "\r\n").encode()
+    )
+    assert babysit("classify", home / "saved").stdout == "WORKING\n"
+    answer = json.loads(babysit("classify", "--json", input=TRUST_ON_NO.text).stdout)
+    assert (answer["state"], answer["reason"], answer["selected"]) == (
+        "TUI-BLOCKED",
+        "trust",
+        "No, exit",
+    )
+    assert babysit("classify", "-", input="").stdout == "DEAD\n"
+    assert "there are: " in babysit("classify", "--agent", "hal", input="", code=2).stderr
+
+
+def test_the_demo_answers_alerts_and_leaves_nothing(home):
+    shown = babysit("demo").stdout
+    for words in ("STALLED-CMP", "RATE-LIMITED", "DEAD", "sent Down, Enter", "[NOTIFY] ao-6309"):
+        assert words in shown
+    assert not Path(re.search(r"-S (\S+)", shown)[1]).parent.exists()
+    assert list(home.iterdir()) == []
+
+
+def test_doctor_says_how_each_pane_counts(stage):
+    stage.show("ao-1"), stage.show("mine"), stage.show("notes", Frame("$", command="bash"))
+    report = babysit("doctor").stdout
+    assert "ao-1 (claude): a worker of watch-all" in report
+    assert re.search(r"mine \(claude\): an agent that watch-all leaves out\n +→ .*--agents", report)
+    assert "notes (bash): not a worker" in report
+
+
+def test_doctor_reports_every_problem_with_a_remedy(configure, home):
+    configure("pol: 1")
+    (home / ".cache").touch()
+    report = babysit("doctor", code=1).stdout
+    assert re.findall(r"^fail +(\w+).*\n +→", report, re.MULTILINE) == ["config", "sentinels"]
+    assert "No tmux server" in report
+
+
+def test_install_skill_replaces_only_its_own_untouched_file(home):
+    skill = home / ".claude/skills/babysit/SKILL.md"
+    babysit("install-skill", env={"HOME": str(home), "PATH": str(home)})
+    assert "is not on PATH" in skill.read_text()
+    assert yaml.safe_load(skill.read_text().split("---")[1])["name"] == "babysit"
+    on_path = {"HOME": str(home), "PATH": str(Path(sys.executable).parent)}
+    assert "Installed" in babysit("install-skill", env=on_path).stdout
+    assert "up to date" in babysit("install-skill", env=on_path).stdout
+    for theirs in (skill.read_text().replace("90", "60"), "my own skill"):
+        skill.write_text(theirs)
+        assert "not written by babysit" in babysit("install-skill", code=1).stderr
+        assert skill.read_text() == theirs
+
+
+def test_the_wheel_holds_every_file_of_the_packages(home):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", home]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    sources = (path for top in ("classifiers", "monitor") for path in (ROOT / top).rglob("*.*"))
+    expected = {
+        str(path.relative_to(ROOT)) for path in sources if path.suffix != ".pyc" and path.is_file()
+    }
+    assert expected <= set(zipfile.ZipFile(next(home.glob("*.whl"))).namelist())

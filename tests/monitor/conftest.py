@@ -1,0 +1,75 @@
+"""A watch that runs inside the test, on real tmux, with a clock that the test moves."""
+
+import pytest
+
+from monitor.clock import Clock, Now
+from monitor.config import load_config
+from monitor.fleet import Fleet
+from monitor.observe.tmux import Tmux
+from monitor.progress import Progress
+from monitor.selection import Selection
+from monitor.supervisor import Supervisor
+from tests.support.stage import eventually
+
+
+class ShiftedClock(Clock):
+    def __init__(self):
+        self.awake = self.wall = 0.0
+
+    def now(self):
+        real = super().now()
+        return Now(real.awake + self.awake, real.wall + self.wall)
+
+
+class Rig:
+    def __init__(self, catalog, clock, selection, *, once, saving, keep_watching):
+        self.clock, self.events, self.delivered = clock, [], []
+        self.fleet = Fleet(
+            Tmux(), selection, load_config(), catalog, clock, saving=saving, resume=once
+        )
+        channels = {"test": self.delivered.append}
+        self.supervisor = Supervisor(self.fleet, channels, self.events.append, once=once)
+        self.progress = Progress(
+            self.supervisor, self.events.append, minutes=90, keep_watching=keep_watching
+        )
+
+    def step(self, after=0):
+        """One pass, `after` seconds later. Returns the first worker."""
+        self.clock.awake += after
+        self.workers = self.supervisor.step(thorough=True).workers
+        return self.workers[0] if self.workers else None
+
+    def tick(self, after=0):
+        self.clock.awake += after
+        return self.progress.tick()
+
+    def until(self, kind):
+        eventually(lambda: self.step() and self.said(kind))
+
+    def said(self, kind):
+        return [event.message for event in self.events if event.kind == kind]
+
+    @property
+    def alerts(self):
+        return self.said("alert")
+
+
+@pytest.fixture
+def clock():
+    return ShiftedClock()
+
+
+@pytest.fixture
+def rig(stage, catalog, clock):
+    made = []
+
+    def make(*names, once=False, saving=True, keep_watching=False, **selection):
+        chosen = Selection(names, own_pane=False, **selection)
+        made.append(
+            Rig(catalog, clock, chosen, once=once, saving=saving, keep_watching=keep_watching)
+        )
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.supervisor.close()

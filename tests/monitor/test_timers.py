@@ -1,0 +1,186 @@
+"""States and alerts that take time."""
+
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from tests.support.frames import (
+    DONE,
+    ERRORED,
+    IDLE,
+    IN_TOOL,
+    LIMITED,
+    PERMISSION,
+    QUEUED,
+    WORKING,
+    Frame,
+    claude,
+    frame,
+)
+
+MINUTE = 60
+STRANGE = Frame("something new\nand unheard of")
+
+
+@pytest.mark.parametrize(
+    ("shown", "delay", "state"),
+    [
+        (PERMISSION, 10, "TUI-BLOCKED"),
+        (IDLE, 10 * MINUTE, "IDLE"),
+        (DONE, 30 * MINUTE, "STALLED-COMPLETED"),
+        (WORKING, 10 * MINUTE, "HUNG"),
+        (IN_TOOL, 60 * MINUTE, "HUNG"),
+        (claude("statusline-done"), 15 * MINUTE, "HAS-WORK-NO-COMMIT"),
+        (STRANGE, 5 * MINUTE, "UNKNOWN"),
+        (replace(STRANGE, command="make"), 5 * MINUTE, "DEAD"),
+    ],
+    ids=lambda value: getattr(value, "id", value),
+)
+@pytest.mark.parametrize("cron", [False, True], ids=["watch", "cron"])
+def test_an_alert_waits_for_its_timer(shown, delay, state, cron, stage, rig):
+    pane = stage.show("ao-1", shown)
+    watch = rig(once=cron)
+    seen = []
+    for after, expected in ((0, 0), (delay - 6, 0), (7, 1), (5, 1)):
+        worker = watch.step(after)
+        if cron:  # each pass is a process that knows only what the files say
+            seen += watch.alerts
+            watch = rig(once=True)
+        assert len(seen + watch.alerts) == expected
+    assert worker.state == state
+    assert (seen + watch.alerts)[0].startswith(f"ao-1: {state} ")
+    assert pane.typed == b""
+
+
+@pytest.mark.parametrize("shown", [ERRORED, LIMITED], ids=lambda shown: shown.state)
+def test_errors_and_limits_alert_at_once(shown, stage, rig):
+    stage.show("ao-1", shown)
+    watch = rig()
+    assert watch.step().activity in watch.alerts[0]
+
+
+def test_a_queue_behind_a_turn_that_makes_progress(stage, rig):
+    pane, watch = stage.show("ao-1", QUEUED), rig()
+    watch.step()
+    pane.paint(QUEUED.edited("one test file", "two test files"))
+    watch.step(6 * MINUTE)
+    assert watch.step(5 * MINUTE).state == "QUEUED"
+    assert "a message has waited 11m" in watch.alerts[0]
+
+
+def test_three_reminders_at_doubling_gaps(stage, rig):
+    stage.show("ao-1", ERRORED)
+    watch = rig()
+    times = []
+    for minute in range(0, 600, 10):
+        watch.step(10 * MINUTE)
+        times += [minute] * (len(watch.alerts) - len(times))
+    assert times == [0, 30, 90, 210]
+    assert watch.alerts[-1].endswith("(reminder 3)")
+
+
+def test_flapping_is_one_episode_and_real_work_starts_another(stage, rig):
+    pane, watch = stage.show("ao-1", ERRORED), rig()
+    watch.step()
+    for between, lasts, alerts in ((WORKING, 0, 1), (IDLE, 5, 1), (WORKING, 30, 2)):
+        pane.paint(between)
+        watch.step(1)
+        pane.paint(ERRORED)
+        watch.step(lasts)
+        assert len(watch.alerts) == alerts
+
+
+def test_each_dialog_is_an_episode_and_none_holds_back_another(stage, rig):
+    pane, watch = stage.show("ao-1", PERMISSION), rig()
+    for shown in (PERMISSION, claude("permission-write"), ERRORED):
+        pane.paint(shown)
+        watch.step()
+        watch.step(11)
+    assert [alert.split()[1] for alert in watch.alerts] == ["TUI-BLOCKED", "TUI-BLOCKED", "ERRORED"]
+
+
+def test_a_resize_is_not_a_new_episode(stage, rig):
+    pane, watch = stage.show("ao-1", frame("claude-2.1.358-error-500-200x50")), rig()
+    watch.step()
+    stage.tmux("resize-window", "-t", pane.id, "-x", 50, "-y", 20)
+    pane.paint(frame("claude-2.1.358-error-500-50x20"))
+    watch.step()
+    watch.step(20)
+    assert len(watch.alerts) == 1
+
+
+@pytest.mark.parametrize("jump", [8 * 3600, -8 * 3600])
+def test_a_clock_that_jumps_raises_nothing_and_ends_nothing(jump, stage, rig, clock):
+    for number, shown in enumerate((IDLE, WORKING, DONE)):
+        stage.show(f"ao-{number}", shown)
+    watch = rig()
+    watch.tick()
+    clock.wall += jump
+    assert watch.tick(1) is None
+    cron = rig(once=True)
+    cron.step()
+    assert watch.alerts == cron.alerts == []
+
+
+def test_a_long_turn_is_stalled_unless_it_was_seen_to_end(stage, rig):
+    long_turn = DONE.edited("for 0s", "for 42m")
+    stage.show("ao-1", long_turn)
+    pane, watch = stage.show("ao-2", WORKING), rig()
+    watch.step()
+    pane.paint(long_turn)
+    watch.step(1)
+    assert [worker.state for worker in watch.workers] == ["STALLED-COMPLETED", "COMPLETED"]
+
+
+def test_typing_a_draft_puts_off_a_stall(stage, rig):
+    pane, watch = stage.show("ao-1", claude("done-after-bash")), rig()
+    watch.step()
+    pane.paint(claude("done-with-draft"))
+    watch.step(29 * MINUTE)
+    assert watch.step(2 * MINUTE).state == "COMPLETED"
+
+
+def test_a_seen_return_to_the_prompt_is_completion(stage, rig):
+    pane, watch = stage.show("ao-1", WORKING), rig()
+    watch.step()
+    pane.paint(IDLE)
+    assert [watch.step(5).state for _ in range(2)] == ["COMPLETED"] * 2
+
+
+def test_esc_before_the_first_token_is_an_interruption(stage, rig):
+    pane, watch = stage.show("ao-1", DONE), rig()
+    watch.step()
+    pane.paint(claude("working-second-turn"))
+    watch.step(1)
+    pane.paint(DONE.edited("❯\xa0", "❯\xa0Try once more"))
+    assert [watch.step(2).reason for _ in range(2)] == ["interrupted"] * 2
+
+
+def test_a_growing_answer_is_work(stage, rig):
+    streaming = claude("working-streaming-with-draft")
+    pane, watch = stage.show("ao-1", streaming), rig()
+    watch.step()
+    pane.paint(streaming.edited("builds the order.", "builds the order. The second"))
+    assert watch.step(1).state == "WORKING"
+    assert watch.step(4).state == "COMPLETED"
+
+
+def test_work_that_was_committed_in_time_raises_nothing(stage, rig, repository):
+    (repository / "new.py").touch()
+    stage.show("ao-1", DONE, folder=repository)
+    watch = rig()
+    assert (watch.step().uncommitted, watch.workers[0].branch) == (True, "fix/cart")
+    watch.step(15 * MINUTE - 10)
+    subprocess.run("git add . && git commit -qm Add", shell=True, cwd=repository, check=True)
+    assert watch.tick(11) is None
+    assert watch.alerts == []
+
+
+def test_uncommitted_work_is_named(stage, rig, repository):
+    (repository / "cart.py").write_text("changed")
+    stage.show("ao-1", IDLE, folder=repository)
+    watch = rig()
+    watch.step()
+    assert watch.step(16 * MINUTE).state == "HAS-WORK-NO-COMMIT"
+    assert f"uncommitted changes in {repository}" in watch.alerts[0]

@@ -1,0 +1,113 @@
+"""A private tmux server whose panes show chosen frames and record every byte typed into them."""
+
+import os
+import shlex
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+from tests.support.frames import IDLE, TRUST_ON_NO, TRUST_ON_YES
+
+DOWN, ENTER = b"\x1b[B", b"\r"
+
+
+def eventually(condition, timeout=20):
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return result
+
+
+class StagedPane:
+    def __init__(self, stage, line, log):
+        self.stage, self._log = stage, log
+        self.id, self.tty, pid = line.split()
+        self.pid = int(pid)
+
+    @property
+    def typed(self):
+        return self._log.read_bytes()
+
+    def wait_until_started(self):
+        eventually(self._log.exists)
+
+    def paint(self, frame):
+        """Show `frame`, and return once tmux has it."""
+        mark = os.urandom(4).hex()
+        descriptor = os.open(self.tty, os.O_WRONLY | os.O_NOCTTY)
+        os.write(descriptor, f"{frame.painted()}\x1b]7;{mark}\x07".encode())
+        os.close(descriptor)
+        eventually(lambda: mark in self.stage.tmux("display", "-p", "-t", self.id, "#{pane_path}"))
+
+    def act_out_trust_dialog(self):
+        """Respond as Claude Code does: Down moves to Yes, and Enter there opens the prompt."""
+
+        def respond():
+            eventually(lambda: self.typed.startswith(DOWN), 60)
+            self.paint(TRUST_ON_YES)
+            eventually(lambda: self.typed.startswith(DOWN + ENTER), 60)
+            self.paint(IDLE)
+
+        self.paint(TRUST_ON_NO)
+        threading.Thread(target=respond, daemon=True).start()
+        return self
+
+
+class Stage:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.socket = self.folder / f"tmux-{os.getuid()}" / "default"
+        self.socket.parent.mkdir(mode=0o700, exist_ok=True)
+        self._config = self.folder / "tmux.conf"
+        self._config.write_text("set -g status off\nset -g default-shell /bin/sh\n")
+        self._count = 0
+
+    def tmux(self, *words, check=True):
+        command = ["tmux", "-u", "-S", self.socket, "-f", self._config, *map(str, words)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=20)
+        assert not (check and done.returncode), done.stderr
+        return done.stdout
+
+    def close(self):
+        pid = self.tmux("display", "-p", "#{pid}", check=False).strip()
+        self.tmux("kill-server", check=False)
+        if pid:
+            eventually(lambda: "no server" in self._complaint())
+
+    def _complaint(self):
+        command = ["tmux", "-S", self.socket, "list-sessions"]
+        return subprocess.run(command, capture_output=True, text=True).stderr
+
+    def show(self, session, frame=IDLE, *, folder=None, split=False, wait=True):
+        """A pane whose process bears the name that the frame's agent has."""
+        self._count += 1
+        home = self.folder / f"pane{self._count}"
+        (home / "bin").mkdir(parents=True)
+        (home / "frame").write_text(frame.painted(), encoding="utf-8")
+        log = home / "bin" / frame.agent
+        record = f"tee {log} >/dev/null" if frame.command == "node" else f"cat >{log}"
+        stay = f"exec -a {shlex.quote(frame.command)} {record}"
+        if frame.pane_dead:
+            stay = f"tmux set -p remain-on-exit on; : >{log}; exit 1"
+        script = f"stty raw -echo; cat {home}/frame; {stay}"
+        line = self.start(session, "bash", "-c", script, frame=frame, folder=folder, split=split)
+        pane = StagedPane(self, line, log)
+        if wait:
+            pane.wait_until_started()
+            listed = ("display", "-p", "-t", pane.id, "#{pane_dead}#{pane_current_command}")
+            eventually(lambda: self.tmux(*listed).startswith(("1", f"0{frame.command}")))
+        return pane
+
+    def start(self, session, *command, frame=IDLE, folder=None, split=False):
+        if split:
+            self.tmux("resize-window", "-t", f"={session}:", "-x", 2 * frame.cols + 1)
+            where = ("split-window", "-h", "-t", f"={session}:")
+        else:
+            where = ("new-session", "-d", "-s", session, "-x", frame.cols, "-y", frame.rows)
+        facts = "#{pane_id} #{pane_tty} #{pane_pid}"
+        return self.tmux(*where, "-c", folder or self.folder, "-PF", facts, *command)
+
+    def screen(self, session):
+        return self.tmux("capture-pane", "-p", "-t", f"={session}:")
