@@ -29,7 +29,8 @@ Channel = Callable[[Sequence[Notice]], None]
 def digest(notices: Sequence[Notice]) -> tuple[str, str]:
     """A title and a body."""
     if len(notices) == 1:
-        return f"{notices[0].name} {notices[0].state}", notices[0].message
+        (notice,) = notices
+        return f"{notice.name} {notice.state}", notice.message[:1].upper() + notice.message[1:]
     lines = [f"• {notice.name}: {notice.state}" for notice in notices[-_LISTED:]]
     more = [f"and {len(notices) - _LISTED} more"] if len(notices) > _LISTED else []
     return f"{len(notices)} alerts", "\n".join(lines + more)

@@ -15,9 +15,9 @@ from monitor.notify.channel import ChannelError, Notice, digest
 TIMEOUT = 5.0
 _BUS = "DBUS_SESSION_BUS_ADDRESS"
 _NOTIFY = """
-import json, os, sys, notifypy
+import json, sys, notifypy
 title, body = json.load(sys.stdin)
-os._exit(0 if notifypy.Notify(title, body, "babysit").send() else 1)
+sys.exit(not notifypy.Notify().send_notification(title, body, "babysit", "normal", "", None))
 """
 
 
