@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test test-agents bench setup
+.PHONY: demo test test-agents accuracy bench setup
 
 demo: setup
 	@$(BIN)/babysit demo
@@ -14,8 +14,12 @@ test: setup
 test-agents: setup
 	scripts/test-agents
 
+accuracy: setup
+	$(BIN)/python -m benchmarks.accuracy
+
 bench: setup
 	$(BIN)/python -m benchmarks.snapshot
+	$(BIN)/python -m benchmarks.worst_screens
 
 setup:
 	@scripts/setup

@@ -109,7 +109,7 @@ def _checked(source: Any, kind: type[Rule | Profile], fragments: dict[str, str])
         raise ValueError(str(error).replace("`$.", "`")) from error
     for key, text in _patterns(source):
         try:
-            pattern(_path_pattern((text,)) if key == "process" else text)
+            pattern(f"(?:{text})" if key in ("process", "signs") else text)  # these get joined
         except (re.error, OverflowError, RecursionError) as error:
             raise ValueError(f"`{key}` is not a regular expression: {error}") from error
     return converted

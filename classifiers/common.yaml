@@ -19,6 +19,11 @@ exited:
     rows: 1
     match: '^%{shell_prompt}$'
     state: DEAD
+  - id: farewell-above-a-chevron  # some shells have the same prompt as the agents
+    region: screen
+    rows: 5
+    match: '(?:--resume|codex resume|opencode -s)\b(?:.*\n)+[❯➜]\Z'
+    state: DEAD
   - id: shell-prompt-in-footer
     region: footer
     match: '^(?:%{shell_prompt}(?: |$)|[❯➜](?: |$))'

@@ -1,62 +1,19 @@
-"""What a screen says besides its state: activity, turn length, status line and digests."""
+"""What a screen says besides its state: turn length, status line and digests."""
 
 import re
 from zlib import crc32
 
-from classifiers.profile import RegionName, pattern
+from classifiers.profile import pattern
 from classifiers.reading import StatusLine
 from classifiers.regions import Division, Region
 from classifiers.states import BUSY, State
 
-_MAX_ACTIVITY = 200
 _SUBJECT_LENGTH = 160
 _DURATION = r"\b(\d{1,6}(?:\.\d{1,3})?) ?(ms|[dhms])\b"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _TIMER = re.compile(rb"\d{1,6}(?:\.\d{1,3})?m?[hms]\b")
 _NOT_WORDS = bytes(code for code in range(128) if not chr(code).isalnum())
 _GLYPHS = re.compile("[\u00b7\u2000-\u2bff]+")  # spinners, bullets, pointers and borders
-
-
-def activity(division: Division, state: State, region: RegionName, row: int | None) -> str:
-    """One line that tells a person what the worker is doing or asking."""
-    regions = division.regions
-    if state is State.TUI_BLOCKED:
-        text = _question(division, regions.get("dialog") or regions[region], row)
-    elif region == "last" and state not in BUSY and state is not State.COMPLETED:
-        text = regions["last"].prose
-    elif "status" in regions and (state in BUSY or state is State.COMPLETED):
-        text = regions["status"].rows[0].strip().split("   ")[0]
-    elif row is not None and state in (State.RATE_LIMITED, State.ERRORED, State.DEAD):
-        text = regions[region].phrases[regions[region].numbers.index(row)]
-    elif state is State.IDLE:
-        text = ""
-    else:
-        text = next((phrase for phrase in reversed(regions["turn"].tail(3).phrases) if phrase), "")
-    text = text.lstrip("⎿∷■✕●⏺✦•ℹ ")
-    return text if len(text) <= _MAX_ACTIVITY else text[: _MAX_ACTIVITY - 1] + "…"
-
-
-def _question(division: Division, dialog: Region, row: int | None) -> str:
-    """The last question above the options, then what else the dialog says about it."""
-    stop = division.menu.start if division.menu else dialog.numbers[-1] + 1 if dialog.rows else 0
-    paragraphs: list[str] = []
-    previous = -2
-    for number, phrase in list(zip(dialog.numbers, dialog.phrases, strict=True))[-60:]:
-        words = phrase.strip("─╌▔╭╮╰╯┌┐└┘│┃ ")
-        if number < stop and words:
-            if number == previous + 1 and not paragraphs[-1].endswith("?"):
-                paragraphs[-1] += " " + words
-            else:
-                paragraphs.append(words)
-            previous = number
-    asked = [at for at, text in enumerate(paragraphs) if text.endswith("?")]
-    if not asked and row in dialog.numbers and not division.menu:
-        return dialog.phrases[dialog.numbers.index(row)]
-    if not paragraphs:
-        return division.menu.options[division.menu.selected].label if division.menu else ""
-    at = asked[-1] if asked else len(paragraphs) - 1
-    context = " · ".join(paragraphs[:at][-3:] if dialog.numbers[0] else ())
-    return f"{paragraphs[at]} ({context})" if context else paragraphs[at]
 
 
 def turn_seconds(division: Division) -> float | None:

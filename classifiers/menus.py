@@ -20,6 +20,7 @@ class Menu(Struct, frozen=True):
     options: tuple[Option, ...]
     selected: int
     stop: int  # the row after its last
+    numbered: bool
 
     @property
     def start(self) -> int:
@@ -42,7 +43,8 @@ def find_menu(rows: list[str], pointers: str) -> Menu | None:
         if found := pointer.match(row):
             start = max(0, index - _MAX_ROWS)
             near = {
-                at: unboxed(text) for at, text in enumerate(rows[start:][: 2 * _MAX_ROWS], start)
+                at: unboxed(text).replace("○", " ")
+                for at, text in enumerate(rows[start:][: 2 * _MAX_ROWS], start)
             }
             near[index] = " " * found.end() + row[found.end() :]
             return _menu_around(near, index, found.end())
@@ -68,7 +70,7 @@ def _menu_around(rows: dict[int, str], highlighted: int, column: int) -> Menu | 
         label = " ".join(word for at in range(start, end) for word in rows[at].split())
         prefix = _NUMBER.match(label) if number else None
         options.append(Option(label[prefix.end() :] if prefix else label, start))
-    return Menu(tuple(options), len(above), stop)
+    return Menu(tuple(options), len(above), stop, number is not None)
 
 
 def _numbered(rows: dict[int, str], at: int, number: int, step: int) -> list[int]:

@@ -2,15 +2,16 @@
 
 import re
 from functools import cache
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
-from classifiers.states import TRUST, State
+from classifiers.states import TIMED, TRUST, State
 
 RegionName = Literal[
     "screen",
     "title",
+    "cursor",
     "turn",
     "last",
     "status",
@@ -44,8 +45,9 @@ class InputBox(_Section, frozen=True):
     top: str | None = None
     bottom: str | None = None
     footer: str | None = None
+    footer_rows: int = 1000
     cursor: bool = False
-    label_rows: int = 0
+    label_rows: Annotated[int, Meta(ge=0)] = 0
     crop: bool = False
     read_only: bool = False
 
@@ -56,14 +58,15 @@ class Layout(_Section, frozen=True):
     input: tuple[InputBox, ...] = ()
     covered: str | None = None
     placeholder: str | None = None
-    dim_placeholder: bool = False
+    placeholder_style: Literal["dim", "tinted"] | None = None
+    trim: str | None = None
     turn: str | None = None
     entry: str | None = None
     item: str | None = None
     status: str | None = None
     noise: str | None = None
     dialog: str | None = None
-    pointers: str = "❯›>"
+    pointers: Annotated[str, Meta(min_length=1)] = "❯›>"
 
 
 class Test(_Section, frozen=True):
@@ -72,7 +75,7 @@ class Test(_Section, frozen=True):
     region: RegionName
     match: str | None = None
     says: str | None = None
-    rows: int | None = None
+    rows: Annotated[int, Meta(ge=1)] | None = None
 
 
 class Answer(_Section, frozen=True):
@@ -94,6 +97,8 @@ class Rule(Test, frozen=True, kw_only=True):
     answer: Answer | None = None
 
     def __post_init__(self) -> None:
+        if self.state in TIMED:
+            raise ValueError(f"{self.state} comes from a timer, and not from a rule")
         if (self.reason == TRUST) != (self.answer is not None):
             raise ValueError("`reason: trust` and `answer` go together")
         if self.answer and (self.state is not State.TUI_BLOCKED or self.refines):

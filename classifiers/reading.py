@@ -3,15 +3,19 @@
 from msgspec import Struct
 
 from classifiers.menus import Menu
+from classifiers.profile import Rule
 from classifiers.states import LONG_TURN, State
 
 
 class Hit(Struct, frozen=True):
     """A rule that fitted. `row` is None when it matched the title or an empty region."""
 
-    rule: str
-    region: str
+    rule: Rule
     row: int | None
+
+    @property
+    def region(self) -> str:
+        return self.rule.region
 
 
 class StatusLine(Struct, frozen=True):

@@ -51,6 +51,7 @@ class Division(Struct, frozen=True):
     transcript: Region
     box: Box | None
     menu: Menu | None
+    framed: bool  # whether the top of a dialog is marked, so that it holds no transcript
 
 
 def divide(screen: Screen, layout: Layout) -> Division:
@@ -59,7 +60,9 @@ def divide(screen: Screen, layout: Layout) -> Division:
         "screen": _span(rows, 0, len(rows)),
         "title": Region([(-1, screen.title)]),
     }
-    menu = None
+    if (at := screen.cursor_row) is not None:
+        regions["cursor"] = _span(rows, at, at + 1)
+    menu = top = None
     box = find_box(screen, layout)
     if box:
         regions["footer"] = _span(rows, box.prompt if box.form.read_only else box.stop, len(rows))
@@ -69,11 +72,15 @@ def divide(screen: Screen, layout: Layout) -> Division:
         above = rows[: box.start]
     else:
         menu = find_menu(rows, layout.pointers)
+        if menu and not menu.numbered and _continues_below(rows, menu.stop, layout):
+            menu = None  # a past prompt of several rows
         top = _last(layout.dialog, rows, 0, menu.start if menu else len(rows))
         regions["dialog"] = _span(rows, top or 0, len(rows))
         if menu:
             regions["menu"] = _span(rows, menu.start, menu.stop)
         above = rows[:top]
+    if layout.trim:
+        above = [pattern(layout.trim).sub("", row).rstrip() for row in above]
     if layout.noise:
         is_noise = pattern(layout.noise).match
         above = ["" if row and is_noise(row) else row for row in above]
@@ -88,7 +95,7 @@ def divide(screen: Screen, layout: Layout) -> Division:
     regions["turn"] = _span(above, start, stop)
     last = _last(layout.item or layout.entry, above, start, stop)
     regions["last"] = _span(above, start if last is None else last, stop)
-    return Division(regions, _span(above, 0, stop), box, menu)
+    return Division(regions, _span(above, 0, stop), box, menu, box is not None or top is not None)
 
 
 def find_box(screen: Screen, layout: Layout) -> Box | None:
@@ -101,8 +108,12 @@ def find_box(screen: Screen, layout: Layout) -> Box | None:
         if form.cursor:
             if screen.cursor_row is not None and box.prompt <= screen.cursor_row < box.stop:
                 return box
-        elif _last(layout.covered, rows, box.stop, len(rows)) is None and (
-            form.footer is None or pattern(form.footer).search("\n".join(rows[box.stop :]))
+            continue
+        footer = _span(rows, box.stop, len(rows))
+        if (
+            len(footer.rows) <= form.footer_rows
+            and _last(layout.covered, rows, box.stop, len(rows)) is None
+            and (form.footer is None or pattern(form.footer).search(footer.text))
         ):
             return box
     return None
@@ -121,6 +132,8 @@ def _lowest_box(rows: list[str], form: InputBox) -> Box | None:
     closes = pattern(form.bottom or "$").match
     end = next((at for at in range(prompt + 1, len(rows)) if closes(rows[at])), len(rows))
     if form.bottom is None:
+        if form.footer:  # a known footer is the last paragraph, so a draft may hold blank rows
+            end = _last("$", rows, end, len(rows)) or end
         return Box(form, start, prompt, end, end)
     return Box(form, start, prompt, end - form.label_rows, end + 1) if end < len(rows) else None
 
@@ -139,11 +152,20 @@ def _input_regions(
     )
     if not typed.rows:
         return {"input": typed}
-    if layout.dim_placeholder and screen.coloured:
-        ghost = screen.is_dim(typed.numbers[0], column, column + len(typed.rows[0]))
+    first_row = typed.numbers[0], column, column + len(typed.rows[0])
+    if layout.placeholder_style == "dim" and screen.coloured:
+        ghost = screen.is_dim(*first_row)
     else:
         ghost = bool(layout.placeholder and pattern(layout.placeholder).fullmatch(typed.prose))
+        ghost = ghost or (layout.placeholder_style == "tinted" and screen.is_tinted(*first_row))
     return {"input": typed, "placeholder" if ghost else "draft": typed}
+
+
+def _continues_below(rows: list[str], start: int, layout: Layout) -> bool:
+    below = _last(layout.status, rows, start, len(rows)) or _last(
+        layout.entry, rows, start, len(rows)
+    )
+    return below is not None and _last(layout.dialog, rows, below, below + 1) is None
 
 
 def _span(rows: list[str], start: int, stop: int) -> Region:

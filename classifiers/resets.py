@@ -13,7 +13,7 @@ _US_ZONES = {"A": -4, "E": -5, "C": -6, "M": -7, "P": -8, "AK": -9, "H": -10}
 _AHEAD = timedelta(hours=5, minutes=30)
 _BEHIND = timedelta(hours=2)
 
-_LEAD = r"\b(?:resets?|try again|retry|automatically|available again)"
+_LEAD = r"\b(?:resets?|try\sagain|retry|automatically|available\sagain)"
 _EPOCH = re.compile(r"limit reached ?\| ?(\d{10})\b", re.IGNORECASE)
 _PART = r"(\d{1,6}(?:\.\d{1,9})?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])"  # noqa: E501
 _DURATION = re.compile(rf"{_LEAD} (?:in|after) ((?:{_PART},? ?(?:and )?){{1,4}})", re.IGNORECASE)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from classifiers import details
+from classifiers.activity import describe
 from classifiers.catalog import GENERIC, Catalog
 from classifiers.identify import identify
 from classifiers.profile import Answer, Profile, Rule, Test, pattern
@@ -26,9 +27,9 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
     fitted = _decide(division, first + profile.rules)
     state, reason, activity, accept = State.UNKNOWN, None, "", None
     if fitted:
-        (decider, hit), (rule, _) = fitted[0], fitted[-1]
+        rule = fitted[-1].rule
         state, reason = rule.state, rule.reason
-        activity = details.activity(division, state, decider.region, hit.row)
+        activity = describe(division, state, fitted)
         accept = _accepted_option(division, rule.answer) if rule.answer else None
     regions, box = division.regions, division.box
     subject, progress = details.digests(division, state)
@@ -37,8 +38,8 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
         state=state,
         reason=reason,
         activity=activity,
-        hits=tuple(hit for _, hit in fitted),
-        unsure=bool(fitted) and fitted[0][0].unsure,
+        hits=tuple(fitted),
+        unsure=bool(fitted) and fitted[0].rule.unsure,
         regions={name: region.numbers for name, region in regions.items()},
         prompt_row=box.prompt if box and not box.form.read_only else None,
         draft=regions["draft"].text if "draft" in regions else "",
@@ -54,15 +55,15 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
     )
 
 
-def _decide(division: Division, rules: tuple[Rule, ...]) -> list[tuple[Rule, Hit]]:
+def _decide(division: Division, rules: tuple[Rule, ...]) -> list[Hit]:
     decided = _first_fit(division, (rule for rule in rules if rule.refines is None))
     if decided is None:
         return []
-    refined = _first_fit(division, (rule for rule in rules if rule.refines is decided[0].state))
+    refined = _first_fit(division, (rule for rule in rules if rule.refines is decided.rule.state))
     return [decided, refined] if refined else [decided]
 
 
-def _first_fit(division: Division, rules: Iterable[Rule]) -> tuple[Rule, Hit] | None:
+def _first_fit(division: Division, rules: Iterable[Rule]) -> Hit | None:
     for rule in rules:
         row = _find(division, rule)
         if (
@@ -71,7 +72,7 @@ def _first_fit(division: Division, rules: Iterable[Rule]) -> tuple[Rule, Hit] | 
             and all(_find(division, test) is None for test in rule.unless)
             and (rule.answer is None or _accepted_option(division, rule.answer) is not None)
         ):
-            return rule, Hit(rule.id, rule.region, None if row == _NO_ROW else row)
+            return Hit(rule, None if row == _NO_ROW else row)
     return None
 
 

@@ -20,6 +20,7 @@ class State(StrEnum):
 
 BUSY = frozenset({State.WORKING, State.QUEUED})
 RESTING = frozenset({State.IDLE, State.COMPLETED})
+TIMED = frozenset({State.HUNG, State.STALLED_COMPLETED, State.HAS_WORK_NO_COMMIT})
 FINISHED = frozenset({State.COMPLETED, State.STALLED_COMPLETED, State.HAS_WORK_NO_COMMIT})
 
 # Reasons that the monitor acts on. A profile may give any other.

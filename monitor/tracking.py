@@ -9,6 +9,7 @@ from classifiers import Reading, State
 from classifiers.states import BACKGROUND_SHELL, BUSY, INTERRUPTED, RESTING, STARTING
 from monitor.clock import Now
 from monitor.history import CLOSED, EXITED, GONE, OUTAGE, SHELL, STOPPED, History, Raised
+from monitor.observe.claude_status import Status
 from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
 
@@ -111,7 +112,7 @@ def _note_screen(history: History, seen: Observation, now: Now) -> History:
 
 def _is_growth(history: History, seen: Observation, now: Now) -> bool:
     reading = seen.reading
-    if _quiet_for(seen, now) >= _STREAM_PAUSE or reading.subject == history.subject:
+    if seen.status or _quiet_for(seen, now) >= _STREAM_PAUSE or reading.subject == history.subject:
         return False
     if reading.state is State.UNKNOWN:
         return seen.agent is None
@@ -129,6 +130,13 @@ def _shown_state(seen: Observation) -> tuple[State, str | None]:
         return State.HUNG, STOPPED
     if seen.reading.state is State.DEAD:
         return State.DEAD, EXITED
+    match seen.status:
+        case Status(status="busy"):
+            return State.WORKING, None
+        case Status(status="waiting", waiting_for=cause):
+            return State.TUI_BLOCKED, "permission" if cause == "permission prompt" else "question"
+        case Status(status="shell") if seen.reading.state is State.COMPLETED:
+            return State.COMPLETED, BACKGROUND_SHELL
     return seen.reading.state, seen.reading.reason
 
 
@@ -199,7 +207,7 @@ def _takes_turn(seen: Observation, leftover: int | None) -> bool:
     if seen.agent is None or reading.reason == STARTING or reading.subject == leftover:
         return False
     if reading.state is State.TUI_BLOCKED:  # an unfamiliar menu may be a new step of start-up
-        familiar = not reading.hits[0].rule.startswith("unfamiliar")
+        familiar = not reading.hits[0].rule.id.startswith("unfamiliar")
         return familiar and reading.reason in ("permission", "question")
     return reading.state not in _BEFORE_ANY_TURN or reading.reason == INTERRUPTED
 

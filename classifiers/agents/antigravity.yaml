@@ -5,6 +5,7 @@ process: ['agy', 'antigravity(?:-cli)?']
 signs:
   - '^.{0,24}Antigravity CLI'
   - '^ {0,4}↑/↓ Navigate · '
+  - '^Requesting permission for:'
   - '^ {0,2}(?:\? for shortcuts|esc to cancel) {3,}(?:Gemini|Claude|GPT)\b'
   - '^─{8}.*\n>(?: .*)?\n─{8}.*\n(?:\? for shortcuts| {0,2}esc to cancel)'
 
@@ -13,9 +14,9 @@ layout:
     - {top: ' ?%{rule}', prompt: ' ?>(?: |$)', bottom: ' ?%{rule}', footer: '\S'}
     - {top: ' ?%{rule}', prompt: ' ?>$', bottom: ' ?%{rule}'}
   covered: ' {0,4}(?:> \S|↑/↓ Navigate)|%{rule}'
-  dim_placeholder: true
+  placeholder_style: dim
   turn: '> \S|.{0,24}Antigravity CLI \d'
-  entry: '[>●▸] '
+  entry: '[>●○▸] '
   item: '\S|  ⎿'
   status: ' ?%{braille} '
   dialog: '%{rule}'

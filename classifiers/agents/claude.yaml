@@ -6,31 +6,33 @@ process:
   - '@anthropic-ai/claude-code(?:/[\w./-]+|@\S+)?'
 title: '^[✳⠂⠐◐◑] '
 signs:
-  - '^(?:│ )?[❯>]\xa0'
+  - '^(?:│[ \xa0])?[❯>]\xa0'
   - '^─{2}.*\n❯(?: |$)'
   - '^[●⏺∷∴] \S'
   - '^[·✢✳*✶✻✽] \w[^\n]{0,80}(?:…| for \d)'
   - '^ (?:Security notes:|Choose the text style)'
   - '^.{0,16}(?:Claude Code v\d|Welcome to Claude Code)'
-  - '^  (?:⏵⏵|⏸) \w'
+  - '^  (?:⏵⏵ \w|⏸ \w+ mode on)'
   - '^  (?:working · )?Showing detailed transcript'
   - '^(?:│ | {0,3})❯ (?:\d\. )?(?:Yes|No|Claude account|Stop and wait)\b'
-  - '^ {0,3}(?:[Ee]nter to (?:confirm|select) [·․]|[Ee]sc to (?:cancel|exit)|tab to amend|↑/↓ to navigate)'
+  - '^ {0,3}(?:[Ee]nter to (?:confirm|select) [·․]|Esc to (?:cancel|exit)|tab to amend|↑/↓ to navigate)'
 
 layout:
   input:
     - {top: '─{2}.*─$', prompt: '[❯>!#](?: |$)', bottom: '%{rule}'}
     - {top: '╭─', prompt: '│ [>!#] ', bottom: '╰─'}  # 1.x
     - {top: '%{rule}', prompt: '  (?:\w+ · )?Showing detailed', read_only: true}  # ctrl+o
+    - {top: '%{rule}', prompt: '[❯>](?: (?!\d{1,2}\. )|$)', footer_rows: 0}  # a screen cut short
+    - {prompt: '❯$', footer_rows: 4}
   covered: '%{rule}|[╭▔]|(?:│ | {0,3})❯ \d{1,2}\. '
-  dim_placeholder: true
+  placeholder_style: dim
   placeholder: 'Try ".*|Press up to edit queued.*|Send a message to try again|Once fixed, send.*'
-  turn: '[❯>] \S|.{0,16}(?:Claude Code v\d|Welcome to Claude Code)'
+  turn: '[❯>] \S|╭─| ▐▛'  # a prompt, or the banner
   entry: '[❯>∷] |[●⏺] (?![\w-]+…(?: \(|$))|%{rule}'
   item: '[❯>∷●⏺] |  ⎿|%{rule}'
   # With reduced motion the spinner is the same dot that starts an answer.
   status: '[·✢✳*✶✻✽∗✺] \S|[●⏺] [\w-]+…(?: \(|$)'
-  noise: ' {20,}\S|  tmux (?:focus|detected)| +[◐◑○●◉] \w+ · /effort|  › '
+  noise: ' {20,}\S|  tmux (?:focus|detected)| +[◐◑○●◉] \w+ · /effort|  › |[●⏺] How is Claude doing|  1: Bad '
   dialog: '%{rule}|▔{8}|╭─'
   pointers: '❯'
 
@@ -132,6 +134,12 @@ rules:
     unless: [{region: menu}]
     state: WORKING
     reason: background-agent
+  - id: retrying-without-a-spinner
+    region: last
+    says: '^⎿ API Error.{0,600}Retrying in \d'
+    unless: [{region: status}, {region: menu}]
+    state: WORKING
+    reason: api-retry
 
   - id: usage-limit
     region: last
@@ -157,7 +165,7 @@ rules:
     reason: api
   - id: interrupted
     region: last
-    says: '^[⎿∷] (?:Interrupte|User (?:rejected|declined)|No \(tell Claude)'
+    says: '^[⎿∷] ?(?:Interrupt(?:ed?)?(?: ?·|$| by user| What)|User (?:rejected|declined)|No \(tell Claude)'
     also: [{region: input}]
     state: IDLE
     reason: interrupted
@@ -180,10 +188,10 @@ rules:
     unsure: true
   - id: answer-with-its-top-off-screen
     region: turn
-    match: '\A(?: .*\n){3}'
+    match: '^  .*\n.*\n'
     also: [{region: input}]
     unless:
-      - {region: turn, match: '^[^ ]|\A.{0,16}(?:Claude Code v\d|[▐▝▘])|\A  ❯ /'}
+      - {region: turn, match: '^[❯>╭│╰▎]|^ ?(?:[▐▝▘]|Tips for getting)|\A  ❯ /|\A +Claude Code v\d'}
     state: COMPLETED
     unsure: true
 

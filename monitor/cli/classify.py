@@ -10,6 +10,7 @@ from classifiers.resets import reset_time
 from monitor.cli.options import json_option
 from monitor.cli.screens import read_saved, screen_options
 from monitor.clock import iso
+from monitor.profiles import user_catalog
 
 
 @click.command()
@@ -21,7 +22,7 @@ def classify(file: BinaryIO, agent: str | None, title: str, as_json: bool) -> No
 
     FILE, or standard input, holds plain or coloured text from `tmux capture-pane -p`.
     """
-    _, reading = read_saved(file, agent, title)
+    _, reading = read_saved(file, user_catalog(), agent, title)
     if not as_json:
         click.echo(reading.frame_state)
         return
@@ -31,7 +32,7 @@ def classify(file: BinaryIO, agent: str | None, title: str, as_json: bool) -> No
         "state": reading.frame_state,
         "reason": reading.reason,
         "activity": reading.activity,
-        "rule": reading.hits[-1].rule if reading.hits else None,
+        "rule": reading.hits[-1].rule.id if reading.hits else None,
         "selected": menu.options[menu.selected].label if menu else None,
         "resets_at": iso(resets.timestamp()) if resets else None,
     }

@@ -11,7 +11,12 @@ from monitor.errors import BabysitError
 
 # Section of --help, then command, then the module that defines it.
 SECTIONS = {
-    "Look": {"snapshot": "snapshot", "classify": "classify"},
+    "Look": {
+        "snapshot": "snapshot",
+        "explain": "explain",
+        "classify": "classify",
+        "record": "record",
+    },
     "Watch": {"watch": "watch", "watch-all": "watch"},
     "Set up": {"demo": "demo", "doctor": "doctor", "install-skill": "install_skill"},
 }

@@ -1,14 +1,13 @@
 """Reads a saved screen for the commands that take one."""
 
 from collections.abc import Callable
-from typing import BinaryIO
+from typing import IO
 
 import click
 
-from classifiers import ProfileError, Reading, Screen, classify
+from classifiers import Catalog, ProfileError, Reading, Screen, classify
 from monitor.cli.options import Command
 from monitor.errors import BabysitError
-from monitor.profiles import user_catalog
 
 MAX_BYTES = 16 << 20
 
@@ -23,7 +22,9 @@ def screen_options(command: Command) -> Command:
     return command
 
 
-def read_saved(file: BinaryIO, agent: str | None, title: str) -> tuple[Screen, Reading]:
+def read_saved(
+    file: IO[bytes], catalog: Catalog, agent: str | None, title: str
+) -> tuple[Screen, Reading]:
     data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise BabysitError(f"{file.name} is larger than {MAX_BYTES >> 20} MiB, so not a screen.")
@@ -31,6 +32,6 @@ def read_saved(file: BinaryIO, agent: str | None, title: str) -> tuple[Screen, R
         raise BabysitError(f"{file.name} is UTF-16. Save it as UTF-8.")
     screen = Screen("\n".join(data.decode("utf-8-sig", "replace").splitlines()), title)
     try:
-        return screen, classify(screen, user_catalog(), agent)
+        return screen, classify(screen, catalog, agent)
     except ProfileError as error:
         raise click.BadParameter(str(error), param_hint="--agent") from error

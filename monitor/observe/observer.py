@@ -5,10 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from classifiers import Catalog, Reading, Screen, classify, read
+from classifiers import Catalog, Reading, Screen, State, classify, read
 from classifiers.catalog import GENERIC
 from classifiers.states import TRUST
 from monitor.clock import Now
+from monitor.observe.claude_status import Status, status_of
 from monitor.observe.panes import Pane, capture, list_panes
 from monitor.observe.processes import (
     Kind,
@@ -29,6 +30,7 @@ class Observation(Struct, frozen=True):
     program: Program
     text: str
     reading: Reading
+    status: Status | None = None  # the agent's own word, where the frame cannot decide
     # These two are looked up only at a trust dialog.
     folder: Path | None = None
     takes_keys: bool = False
@@ -73,6 +75,8 @@ class Observer:
             else:
                 program, examined = processes.program_in(pane), now.awake
             observation = self._read(old.observation if old else None, pane, program, text)
+            if program.agent == "claude" and _is_open(observation.reading):
+                observation = structs.replace(observation, status=status_of(program.pid))
             cache[pane.key] = _Cached(observation, captured, examined)
         self._cache = cache
         return {entry.observation.pane.id: entry.observation for entry in cache.values()}
@@ -101,15 +105,22 @@ class Observer:
         if reading.reason != TRUST:
             return Observation(pane, program, text, reading)
         if program.agent:
-            return Observation(pane, program, text, reading, working_folder(program.pid), True)
+            folder = working_folder(program.pid)
+            return Observation(pane, program, text, reading, folder=folder, takes_keys=True)
         # Behind ssh or docker, a folder here says nothing about the one that is asked about.
-        return Observation(pane, program, text, reading, None, reads_single_keys(pane.tty))
+        return Observation(pane, program, text, reading, takes_keys=reads_single_keys(pane.tty))
 
 
 def observe_afresh(tmux: Tmux, catalog: Catalog, pane: Pane, now: Now) -> Observation | None:
     """One pane as it is at this instant, with nothing taken from a cache."""
     listed = [other for other in list_panes(tmux, pane.id) if other.key == pane.key]
     return Observer(tmux, catalog).observe(listed, now).get(pane.id)
+
+
+def _is_open(reading: Reading) -> bool:
+    """Whether the frame shows no positive sign of its state."""
+    bare_prompt = reading.state is State.IDLE and reading.reason is None
+    return reading.unsure or bare_prompt or reading.state is State.UNKNOWN
 
 
 def _frame(pane: Pane) -> tuple[str, int | None]:

@@ -18,6 +18,20 @@ PERSON = "someone is typing in the pane"
 ELSEWHERE = "another watch is answering it"
 
 
+def holding_back(fleet: Fleet, worker: Worker, seen: Observation) -> str | None:
+    """Why an answer that policy allows would wait. `Attempts.start` makes the same checks."""
+    if person_is_typing(fleet.tmux, worker.pane, fleet.clock):
+        return PERSON
+    return _too_soon(fleet, worker, seen)
+
+
+def _too_soon(fleet: Fleet, worker: Worker, seen: Observation) -> str | None:
+    last = sentinels.read_time(worker.name, sentinels.LAST_ENTER, seen.pane.created)
+    if last is None or abs(age := fleet.clock.now().wall - last) >= fleet.config.repeat.enter:
+        return None
+    return f"an answer was tried {span(age)} ago"
+
+
 class Attempts:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
@@ -47,9 +61,8 @@ class Attempts:
                 or history.attempted != worker.history.attempted
             ):
                 return ELSEWHERE
-            last = sentinels.read_time(worker.name, sentinels.LAST_ENTER, seen.pane.created)
-            if last is not None and abs(now.wall - last) < fleet.config.repeat.enter:
-                return f"an answer was tried {span(now.wall - last)} ago"
+            if refusal := _too_soon(fleet, worker, seen):
+                return refusal
             sentinels.write_time(worker.name, sentinels.LAST_ENTER, now.wall)
             records.put(key, replace(history, attempted=now.awake))
             if records.problem:

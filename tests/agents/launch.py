@@ -14,6 +14,7 @@ from tests.support.frames import ROOT, Frame
 from tests.support.stage import eventually
 
 INSTALLS = Path(os.environ.get("AGENT_INSTALLS", ROOT / ".agents"))
+EVERY_AGENT = ("claude", "claude-2.1.100", "claude-2.0.60", "codex", "gemini", "qwen", "opencode")
 KEY = "sk-ant-dummy-00000000000000000000"
 _QUIET = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
@@ -103,6 +104,7 @@ class Agent:
             "a real agent runs only in a network namespace of its own: use `make test-agents`"
         )
         self.stage, self.name, self.session = stage, install.partition("-")[0], "ao-1"
+        self.asks_for_trust = self.name != "opencode"
         self.home = stage.folder / "dev"
         own, self._arguments = SETTINGS[self.name](self.home, model.url, theme)
         programs = [INSTALLS / install / "node_modules/.bin", Path(shutil.which("node")).parent]

@@ -17,7 +17,7 @@ def test_a_frame_reads_as_labelled(frame, catalog):
     assert reading.state == frame.state
     assert not frame.reason or frame.reason == reading.reason
     assert (reading.accept is not None) == (frame.reason == "trust")
-    if frame.reason == "trust":
+    if frame.reason == "trust" and frame.selected:
         assert reading.menu.options[reading.menu.selected].label == frame.selected
 
 

@@ -1,0 +1,163 @@
+# Codex CLI. Past prompts, the input and most highlighted options all start with `› ` in column 0.
+name: codex
+process:
+  - 'codex(?:\.js|-(?:x86_64|aarch64)-[\w-]+)?'
+  - '@openai/codex(?:@\S+)?'
+title: '^\[ [!.] \] Action Required'
+signs:
+  - '^(?:›(?: |$)|▌)'
+  - '^[•◦■] \S'
+  - '^.{0,6}(?:>_ (?:OpenAI Codex|You are using)|Welcome to Codex|You are running Codex)'
+  - '^  (?:Press enter to (?:confirm(?: or\n.*)?|continue)|tab to add notes|enter(?:/esc)? (?:continue|select|confirm) ·)'
+  - '^  (?:← for agents|.{0,200}\d% context left)'
+
+layout:
+  input:
+    - {top: '%{rule}$', prompt: '[›!](?: |$)', bottom: '%{rule}$'}
+    # Older versions draw no rules. A draft that starts like a menu is told from one by its footer.
+    - {prompt: '›(?: |$)', cursor: true}
+    - {prompt: '›(?: |$)', footer: 'context left|for shortcuts| · [~/]', footer_rows: 3}
+    - {prompt: '›(?: (?!\d{1,2}\. )|$)', footer_rows: 10}
+    - {top: '(?!▌)', prompt: '▌ ?', footer: '⏎ send|context left|for shortcuts', footer_rows: 3}
+  covered: '[•◦■✗▸─╭]| {0,4}[›>] \d{1,2}\. | {1,2}(?:Press enter to|tab to add notes|enter to submit|Question \d)'
+  placeholder_style: dim
+  placeholder: 'Ask Codex to do anything|Explain this codebase|Summarize recent commits|Implement \{feature\}|.* @filename|Run /review on my current changes|Use /skills to list available skills'
+  turn: '[›▌] \S|(?:│ |  )>_ OpenAI Codex|>_ You are using'
+  entry: '[›▌■✗] |> \S|• (?!Queued follow-up|Messages to be submitted)'
+  item: '[›▌■✗•] |> \S|🖐'
+  status: '[•◦] .{0,200}\((?:\d+[hms] ?){1,3}(?:•|…|$)| {1,2}[\w▌].{0,200}\(\d+[hms][^)]{0,12} • Esc|(?:─ |  )Worked for [<\d]'
+  pointers: '›>'
+
+rules:
+  - id: trust
+    region: dialog
+    match: '^(?:> You are (?:in|running Codex in) |  (?:Folder access$|Trust this folder\?|Do you trust the))'
+    says: 'Trust this folder\? Codex can|Do you trust the contents of this directory\?'
+    unless: [{region: screen, match: '^(?:[•■✗] |› (?!\d\. ))'}]
+    state: TUI-BLOCKED
+    reason: trust
+    answer:
+      accept: 'Trust and continue|Yes, continue'
+      others: 'Back to Agent Command Center|No, quit|Quit'
+      below: 'Press enter to continue|enter continue(?: . (?:esc|\^c) \w+){0,2}'
+  - id: permission
+    region: menu
+    says: 'tell Codex what to do differently|Yes, proceed|No, provide feedback'
+    state: TUI-BLOCKED
+    reason: permission
+  - id: permission-in-a-row  # 0.40
+    region: dialog
+    rows: 3
+    match: '^▌ Yes   (?:Always|No)'
+    state: TUI-BLOCKED
+    reason: permission
+  - id: question
+    region: dialog
+    rows: 3
+    says: 'enter to submit (?:answer|all)|tab to add notes'
+    state: TUI-BLOCKED
+    reason: question
+  - id: login
+    region: dialog
+    rows: 30
+    says: 'Sign in with ChatGPT|Finish signing in|Paste or type your API key'
+    state: TUI-BLOCKED
+    reason: login
+  - id: setup  # older versions ask about a folder by offering to switch approvals off
+    region: menu
+    says: 'Try new model|Update now|allow Codex to work in this folder|Keep current model'
+    state: TUI-BLOCKED
+    reason: setup
+  - id: setup-with-its-menu-off-screen
+    region: dialog
+    match: '^> You are (?:running Codex )?in /'
+    unless: [{region: screen, match: '^[•■] '}]
+    state: TUI-BLOCKED
+    reason: setup
+  - id: plan
+    region: menu
+    says: 'implement this plan'
+    state: TUI-BLOCKED
+    reason: question
+
+  - id: starting
+    region: status
+    says: '^\S (?:Booting|Starting) MCP server'
+    also: [{region: input}]
+    state: WORKING
+    reason: starting
+  - id: spinner
+    region: status
+    unless: [{region: menu}, {region: status, match: '\A(?:─ |  )Worked for '}]
+    state: WORKING
+  - id: interrupt-hint
+    region: footer
+    match: '(?:^  |· )(?:esc to interrupt|tab to queue)'
+    state: WORKING
+  - id: title-spinner  # the only sign of a stream that has stalled
+    region: title
+    match: '^%{braille} '
+    also: [{region: input}]
+    state: WORKING
+  - id: title-action-required
+    region: title
+    match: '^\[ [!.] \] Action Required'
+    unless: [{region: menu}]
+    state: TUI-BLOCKED
+    reason: question
+
+  - id: interrupted
+    region: last
+    says: '^(?:■ (?:Conversation|Turn) interrupted|✗ You cancel)'
+    also: [{region: input}]
+    state: IDLE
+    reason: interrupted
+  - id: error
+    region: last
+    match: '\A(?:■|🖐)'
+    also: [{region: input}]
+    state: ERRORED
+    reason: api
+  - id: finish-marker
+    region: status
+    also: [{region: input}]
+    state: COMPLETED
+  - id: answer  # older versions draw a marker only after tools, and above the answer
+    region: turn
+    match: '\A(?:[›▌] .*\n|[•▸─] | {2,}(?!>_)\S.*\n.*\n)'
+    also: [{region: input}]
+    unless: [{region: turn, match: '\A.*\n(?:.*\n){0,8}? {2}To get started|\A[›▌] /'}]
+    state: COMPLETED
+    unsure: true
+
+  - id: queued
+    refines: WORKING
+    region: status
+    match: '^ {1,2}↳ '
+    state: QUEUED
+  - id: queued-while-streaming
+    refines: WORKING
+    region: turn
+    rows: 12
+    match: '^• (?:Queued follow-up|Messages to be submitted).*\n(?:.*\n)?  ↳ '
+    state: QUEUED
+  - id: retrying
+    refines: WORKING
+    region: status
+    says: '^\S Re-?connecting'
+    state: WORKING
+    reason: api-retry
+  - id: inside-a-tool
+    refines: WORKING
+    region: turn
+    rows: 8
+    match: '^(?:    ▸|•) Running '
+    state: WORKING
+    reason: tool
+  - id: background-terminal
+    refines: COMPLETED
+    region: screen
+    rows: 8
+    match: '^  \d+ background terminals? running'
+    state: COMPLETED
+    reason: background-shell

@@ -1,0 +1,149 @@
+# Gemini CLI. It draws inline, so answered dialogs stay on screen, and past prompts look like the input.
+name: gemini
+process:
+  - 'gemini(?:\.js)?'
+  - '@google/gemini-cli(?:/[\w./-]+|@\S+)?'
+title: '^(?:[◇✦✋]  ?(?:Ready|Working|Action Required)|Gemini - )'
+signs:
+  - '^▄{8}.*\n [>!*] '
+  - '^✦ '
+  - '^│ [>!*] {2,3}Type your message'
+  - '^.{0,12}Gemini CLI v\d'
+  - '^ ?│ {1,3}● \d{1,2}\. '
+  - '^ ?│ .{0,60}(?:Gemini CLI|Gemini API Key)'
+  - '^ ?(?:workspace \(/directory\)|[~/].{0,200}(?:no sandbox|gemini-\d))'
+
+layout:
+  input:
+    - {top: '[▄▀]{8}', prompt: ' [>!*](?: |$)', bottom: '[▄▀]{8}'}
+    - {top: ' ?╭─', prompt: ' ?│ [>!*] ', bottom: ' ?╰─'}
+    - {top: '%{rule}', prompt: ' ?[>!*](?: |$)', bottom: '%{rule}'}
+  covered: ' ?╭|[✦✕ℹ] '
+  placeholder: 'Type your message or @path/to/file|Type your shell command'
+  turn: ' ?> \S| ▝▜▄|Tips for getting started'
+  entry: '[✦✕ℹ] | ?> | ?╭'
+  item: '[✦✕] |ℹ (?!This request failed)| ?> | ?╭|⚡ You|Usage limit'
+  # A long status is overprinted by the hint, and loses its spinner.
+  status: ' ?%{braille}[ \w]|\? for shortcuts\S| ! Shell awaiting input'
+  noise: ' {12,}\? for shortcuts|%{rule}| (?:Press Ctrl|Shift\+Tab|shift\+tab|auto-accept|plan |YOLO)'
+  dialog: ' ?╭─'
+  pointers: '●'
+
+rules:
+  - id: trust
+    region: dialog
+    says: '^╭─+╮? Do you trust (?:the files in )?this folder\?'
+    state: TUI-BLOCKED
+    reason: trust
+    answer:
+      accept: 'Trust folder(?: \(.*)?'
+      others: 'Trust par.*|Don''t trust(?: \(esc\))?'
+  - id: usage-limit-menu
+    region: dialog
+    says: '^╭─+╮? (?:Usage limit reached|(?:Pro )?quota limit reached|You have (?:reached|exhausted) your)'
+    state: RATE-LIMITED
+    reason: usage-limit
+  - id: high-demand-menu
+    region: dialog
+    says: '^╭─+╮? We are currently experiencing high demand'
+    state: RATE-LIMITED
+  - id: question
+    region: dialog
+    says: '^╭─+╮? (?:Answer Questions|Ready to start)'
+    state: TUI-BLOCKED
+    reason: question
+  - id: permission
+    region: menu
+    says: 'allow once|suggest changes'
+    state: TUI-BLOCKED
+    reason: permission
+  - id: login
+    region: dialog
+    says: 'How would you like to authenticate|Enter Gemini API Key|Waiting for auth|(?:Sign in|Login) with Google'
+    state: TUI-BLOCKED
+    reason: login
+  - id: shell-awaits-input
+    region: status
+    match: '\A ! Shell awaiting input'
+    state: TUI-BLOCKED
+    reason: question
+  - id: awaits-confirmation
+    region: status
+    says: '^\S Waiting for user confirmation'
+    state: TUI-BLOCKED
+    reason: permission
+
+  - id: starting
+    region: status
+    says: '^\S (?:Initializing|Connecting to MCP)'
+    state: WORKING
+    reason: starting
+  - id: spinner
+    region: status
+    unless: [{region: menu}]
+    state: WORKING
+  - id: title-working
+    region: title
+    match: '^[✦⏲] '
+    also: [{region: input}]
+    state: WORKING
+  - id: title-action-required
+    region: title
+    match: '^✋ '
+    unless: [{region: menu}]
+    state: TUI-BLOCKED
+    reason: question
+
+  - id: interrupted
+    region: last
+    says: '^ℹ (?:Request|User) cancelled|^╭─+╮? - '
+    also: [{region: input}]
+    state: IDLE
+    reason: interrupted
+  - id: error
+    region: last
+    match: '\A✕ '
+    also: [{region: input}]
+    state: ERRORED
+    reason: api
+  - id: daily-quota
+    region: last
+    says: '^(?:ℹ )?(?:⚡ You have reached your daily|Usage limit reached)'
+    also: [{region: input}]
+    state: RATE-LIMITED
+    reason: usage-limit
+  - id: answer
+    region: turn
+    match: '^✦ '
+    also: [{region: input}]
+    state: COMPLETED
+  - id: answer-with-its-top-off-screen
+    region: turn
+    match: '\A(?:  .*\n){3}'
+    also: [{region: input}]
+    unless: [{region: turn, match: '^[^ ]|[▝▗█]'}]
+    state: COMPLETED
+
+  - id: queued
+    refines: WORKING
+    region: screen
+    rows: 18
+    match: '^  Queued \(press ↑ to edit\):\n(?:    .*\n)+(?: ?%{braille} |\? for shortcuts|[─▄▀╭])'
+    state: QUEUED
+  - id: queued-below-the-spinner  # before 0.11
+    refines: WORKING
+    region: status
+    match: '\A\S.*\(esc to cancel, [^)\n]*\)\n  \S'
+    state: QUEUED
+  - id: retrying
+    refines: WORKING
+    region: status
+    says: 'Retrying in|\(Attempt \d'
+    state: WORKING
+    reason: api-retry
+  - id: inside-a-tool
+    refines: WORKING
+    region: last
+    match: '\A.*\n ?│ [⊷⊶]'
+    state: WORKING
+    reason: tool

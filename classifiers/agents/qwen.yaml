@@ -1,0 +1,117 @@
+# Qwen Code. Its transcript is indented by two columns, and quoted text by four or more.
+name: qwen
+process:
+  - 'qwen'
+  - '@qwen-code/qwen-code(?:/[\w./-]+|@\S+)?'
+title: '^(?:\S{1,2} )?Qwen - '
+signs:
+  - '^ ?[>*] {2,3}Type your message'
+  - '^> .*\u200b'
+  - '^  (?:[✦◆] |✕ \[API|\.{1,3} .*esc to|⠏ Waiting for user)'
+  - '^.{0,60}>_ Qwen Code'
+  - '^ {0,3}│ (?:[›❯] \S| {0,2}● \d\. |Do you trust this folder)'
+  - '^  (?:➜ .* · |.{0,60}⏸ Ask permissions)'
+  - '^[~/].{0,200}no sandbox'
+
+layout:
+  input:
+    - {top: '─{2}.*─$', prompt: ' ?[>!*](?: |$)', bottom: '%{rule}'}
+    - {top: ' ?╭─', prompt: ' ?│ [>!*] ', bottom: ' ?╰─'}
+  covered: ' {0,3}[╭┌]|%{rule}'
+  placeholder: 'Type your message or @path/to/file'
+  placeholder_style: tinted
+  trim: '█$'  # the scrollbar
+  turn: ' {0,2}> \S|  Tips: |Tips for getting started'
+  entry: ' {0,2}[✦◆✕●ℹ>] | {0,2}╭|  [-✓x?⊷⊶] [A-Z]\w+ '
+  status: ' {0,2}(?:\.{1,3}|%{braille}) +\S'
+  dialog: ' {0,3}[╭┌]─'
+  pointers: '›❯●'
+
+rules:
+  - id: trust
+    region: dialog
+    says: '^╭─+╮? Do you trust this folder\?'
+    state: TUI-BLOCKED
+    reason: trust
+    answer:
+      accept: 'Trust folder(?: \(.*)?'
+      others: 'Trust par.*|Don''t trust(?: \(esc\))?'
+  - id: question
+    region: menu
+    says: 'Type something'
+    state: TUI-BLOCKED
+    reason: question
+  - id: permission
+    region: menu
+    says: 'allow once|suggest changes'
+    state: TUI-BLOCKED
+    reason: permission
+  - id: login
+    region: dialog
+    says: 'Select Authentication Method|How would you like to authenticate|Qwen OAuth|Connect a Provider|Terms of Services and Privacy Notice'
+    state: TUI-BLOCKED
+    reason: login
+  - id: awaits-confirmation
+    region: screen
+    rows: 2
+    match: '^ {0,2}%{braille} Waiting for user confirmation'
+    unless: [{region: input}]
+    state: TUI-BLOCKED
+    reason: permission
+
+  - id: spinner
+    region: status
+    says: 'esc to cancel|\(\d+[hms]\b'
+    unless: [{region: menu}]
+    state: WORKING
+  - id: steering-hint
+    region: footer
+    match: '^  Enter to steer'
+    state: WORKING
+
+  - id: interrupted
+    region: last
+    says: '^[●ℹ] Request cancelled|^(?:╭─+╮? )?- \w'
+    also: [{region: input}]
+    state: IDLE
+    reason: interrupted
+  - id: error
+    region: last
+    says: '^✕ |^[✦◆] \[API Error'
+    also: [{region: input}]
+    state: ERRORED
+    reason: api
+  - id: answer
+    region: turn
+    match: '^ {0,2}[✦◆] '
+    also: [{region: input}]
+    state: COMPLETED
+  - id: answer-with-its-top-off-screen
+    region: turn
+    match: '^  .*\n.*\n'
+    also: [{region: input}]
+    unless: [{region: turn, match: '^ {0,2}(?:> |Tips|[╭╰└●])|██|>_ Qwen'}]
+    state: COMPLETED
+
+  - id: queued
+    refines: WORKING
+    region: status
+    match: '^  Press ↑ to edit queued|(?:cancel|\d[hms])\)\n  (?!Tip)\w'
+    state: QUEUED
+  - id: queued-count
+    refines: WORKING
+    region: footer
+    says: '⏳ \d+ queued'
+    state: QUEUED
+  - id: retrying
+    refines: WORKING
+    region: last
+    match: '^  ↻ Retrying in'
+    state: WORKING
+    reason: api-retry
+  - id: inside-a-tool
+    refines: WORKING
+    region: last
+    says: '^(?:╭─+╮? )?(?:\.|[⊷⊶])'
+    state: WORKING
+    reason: tool

@@ -1,0 +1,56 @@
+"""`babysit explain`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from monitor.cli.context import chosen_config, one_worker, open_fleet
+from monitor.cli.options import place_options
+from monitor.cli.screens import read_saved, screen_options
+from monitor.errors import BabysitError, TmuxError, UnknownNameError
+from monitor.profiles import user_catalog
+from monitor.remediation.attempts import holding_back
+from monitor.remediation.policy import decide
+from monitor.selection import Selection
+from monitor.views import explanation
+
+
+@click.command()
+@click.argument("target", metavar="NAME|FILE")
+@screen_options
+@place_options
+def explain(target: str, agent: str | None, title: str) -> None:
+    """Say why a worker or a saved screen has its state.
+
+    Shows the screen's regions, the rule that decided, the process, the timers, and what a watch
+    would do now. --agent and --title are for a FILE.
+    """
+    lines = None
+    # tmux allows no dot in a session's name.
+    if not (target == "-" or "." in target or agent or title):
+        try:
+            lines = list(_of_worker(target))
+        except (UnknownNameError, TmuxError):
+            if not Path(target).exists():
+                raise
+    click.echo("\n".join(lines or _of_file(target, agent, title)))
+
+
+def _of_worker(name: str) -> Iterator[str]:
+    fleet = open_fleet(Selection((name,)), chosen_config())
+    worker, seen = one_worker(fleet, name)
+    now = fleet.clock.now()
+    decision = decide(replace(worker, stale=False), fleet.config, now)
+    if decision.answer_trust and (refusal := holding_back(fleet, worker, seen)):
+        decision = replace(decision, answer_trust=False, refusal=refusal)
+    return explanation.of_worker(worker, seen, decision, fleet.config, now)
+
+
+def _of_file(path: str, agent: str | None, title: str) -> Iterator[str]:
+    try:
+        with click.open_file(path, "rb") as file:
+            return explanation.of_file(*read_saved(file, user_catalog(), agent, title))
+    except OSError as error:
+        raise BabysitError(f"Cannot read {path}: {error.strerror}.") from error

@@ -1,0 +1,134 @@
+"""Lays out the evidence for a state. It shows what the pass concluded, and concludes nothing."""
+
+from collections.abc import Iterator
+
+import click
+
+from classifiers import Reading, Screen, State
+from classifiers.profile import Test
+from classifiers.screen import one_line
+from monitor.clock import Now, iso, span
+from monitor.config import Config
+from monitor.observe.observer import Observation
+from monitor.observe.processes import Kind
+from monitor.remediation.policy import Decision, next_raised
+from monitor.views.table import COLOURS
+from monitor.worker import Worker
+
+# A row is marked with the first of these that holds it.
+_MARKS = ("menu", "draft", "placeholder", "status", "footer", "dialog", "last", "turn")
+_PROGRAMS = {
+    Kind.AGENT: "the agent",
+    Kind.SHELL: "an interactive shell",
+    Kind.VIEWER: "a pager or editor",
+    Kind.OTHER: "not a known agent, so the screen decides",
+}
+
+
+def of_file(screen: Screen, reading: Reading) -> Iterator[str]:
+    yield from _screen(screen, reading)
+    yield _state(reading.frame_state, reading.reason, reading.activity)
+    yield from _rules(screen, reading)
+    if reading.frame_state is not reading.state:
+        why = "its turn lasted 30 min or more" if reading.hits else "it shows no prompt or activity"
+        yield _field("Frame", f"{reading.frame_state}, because {why}")
+    yield _field("Watch", "a file has no process and no timers, so nothing would be done")
+
+
+def of_worker(
+    worker: Worker, seen: Observation, decision: Decision, config: Config, now: Now
+) -> Iterator[str]:
+    screen, history = Screen(seen.text, seen.pane.title), worker.history
+    yield from _screen(screen, seen.reading)
+    yield _field("Worker", f"{worker.name}, pane {worker.pane}, in {history.folder}")
+    yield _state(worker.state, worker.reason, worker.activity)
+    yield from _rules(screen, seen.reading)
+    yield _field("Process", _process(seen))
+    if seen.status:
+        yield _field("Own word", f"its status file says {seen.status.status}")
+    uncommitted = {True: "yes", False: "no", None: "unknown"}[worker.uncommitted]
+    yield _field("Git", f"branch {worker.branch or 'unknown'}, uncommitted: {uncommitted}")
+    timers = [
+        f"{history.state} for {span(now.awake - history.since)}",
+        f"no progress for {span(now.awake - history.changed)}",
+        "has taken a turn" if history.took_turn else "not seen taking a turn",
+    ]
+    if history.resets_at:
+        timers.append(f"the limit resets at {iso(history.resets_at)}")
+    yield _field("Timers", "; ".join(timers))
+    for plan in _plans(worker, seen, decision, config, now):
+        yield _field("Watch", plan)
+
+
+def _screen(screen: Screen, reading: Reading) -> Iterator[str]:
+    marks = {row: name for name in reversed(_MARKS) for row in reading.regions.get(name, ())}
+    if reading.prompt_row is not None:
+        marks.setdefault(reading.prompt_row, "input")
+    matched = {hit.row for hit in reading.hits}
+    for row, text in enumerate(screen.rows):
+        if text or (row and screen.rows[row - 1]):  # a run of blank rows is shown as one
+            gutter = f"{marks.get(row, ''):>11} {row + 1:>3} {'▶' if row in matched else '│'} "
+            yield click.style(gutter, dim=row not in matched) + click.style(
+                text, bold=row in matched
+            )
+    yield ""
+
+
+def _rules(screen: Screen, reading: Reading) -> Iterator[str]:
+    yield _field("Profile", reading.agent)
+    if screen.title:
+        yield _field("Title", screen.title)
+    if not reading.hits:
+        yield _field("Rule", "none fits this screen")
+    for hit in reading.hits:
+        rule = hit.rule
+        verb = "refines that to" if rule.refines else "gives"
+        yield _field("Rule", f"{rule.id} {verb} {rule.state}: {_test(rule)}")
+        if hit.row is not None:
+            yield _field("", f"row {hit.row + 1}: {screen.rows[hit.row].strip()}")
+
+
+def _test(test: Test) -> str:
+    demands = [
+        f"{verb} {source}"
+        for verb, source in (("matches", test.match), ("says", test.says))
+        if source
+    ]
+    return f"{test.region} {' and '.join(demands) or 'is on screen'}"
+
+
+def _process(seen: Observation) -> str:
+    program = seen.program
+    if program.kind is Kind.NONE:
+        return "none: the pane is dead"
+    stopped = ", stopped" if program.stopped else ""
+    return f"{program.name} (pid {program.pid}{stopped}), {_PROGRAMS[program.kind]}"
+
+
+def _plans(
+    worker: Worker, seen: Observation, decision: Decision, config: Config, now: Now
+) -> Iterator[str]:
+    menu, accept, alert = seen.reading.menu, seen.reading.accept, decision.alert
+    if decision.answer_trust and menu and accept is not None:
+        yield f'would choose "{menu.options[accept].label}", if it named or matched this worker'
+        return
+    yield f"would type nothing: {decision.refusal or 'this is not a live trust dialog'}"
+    if alert is None:
+        yield f"would raise no alert for {worker.state}"
+        return
+    raised = worker.history.alerts.get(alert.key)
+    if next_raised(alert, raised, config.repeat.notify, now):
+        yield "would remind now" if raised else "would alert now"
+    elif raised:
+        yield f"would not alert again yet: the last was {span(now.awake - raised.last)} ago"
+    else:
+        yield f"would alert in {span(alert.wait)} if nothing changes"
+
+
+def _state(state: State, reason: str | None, activity: str) -> str:
+    rest = (f" ({reason})" if reason else "") + (f" — {activity}" if activity else "")
+    return _field("State", "") + click.style(state, fg=COLOURS[state], bold=True) + one_line(rest)
+
+
+def _field(name: str, text: str) -> str:
+    return click.style(f"{name:<9}", bold=True) + one_line(text)
