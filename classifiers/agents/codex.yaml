@@ -16,7 +16,7 @@ layout:
     - {top: '%{rule}$', prompt: '[›!](?: |$)', bottom: '%{rule}$'}
     # Older versions draw no rules. A draft that starts like a menu is told from one by its footer.
     - {prompt: '›(?: |$)', cursor: true}
-    - {prompt: '›(?: |$)', footer: 'context left|for shortcuts| · [~/]', footer_rows: 3}
+    - {prompt: '›(?: |$)', footer: 'context left|for shortcuts|for agents|tab to queue| ·\s{1,3}[~/]', footer_rows: 5}
     - {prompt: '›(?: (?!\d{1,2}\. )|$)', footer_rows: 10}
     - {top: '(?!▌)', prompt: '▌ ?', footer: '⏎ send|context left|for shortcuts', footer_rows: 3}
   covered: '[•◦■✗▸─╭]| {0,4}[›>] \d{1,2}\. | {1,2}(?:Press enter to|tab to add notes|enter to submit|Question \d)'

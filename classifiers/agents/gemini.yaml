@@ -38,6 +38,12 @@ rules:
     answer:
       accept: 'Trust folder(?: \(.*)?'
       others: 'Trust par.*|Don''t trust(?: \(esc\))?'
+  - id: restarting  # the answered trust dialog stays above this line
+    region: dialog
+    rows: 3
+    match: '^ Gemini CLI is restarting'
+    state: WORKING
+    reason: starting
   - id: usage-limit-menu
     region: dialog
     says: '^╭─+╮? (?:Usage limit reached|(?:Pro )?quota limit reached|You have (?:reached|exhausted) your)'

@@ -152,3 +152,9 @@ class Agent:
         processes = psutil.process_iter(["environ"])
         ours = (p for p in processes if (p.info["environ"] or {}).get("HOME") == str(self.home))
         return [process for process in ours if process != self._shell]
+
+
+def past_the_trust_dialog(watch, agent):
+    """Until a running `babysit watch` has brought the agent to its prompt."""
+    answered = "; chose " if agent.asks_for_trust else "Watching"
+    eventually(lambda: "ao-1: IDLE" in watch.output.partition(answered)[2], 90)

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.agents.launch import EVERY_AGENT
+from tests.agents.launch import EVERY_AGENT, past_the_trust_dialog
 from tests.support.command import Running, snapshot
 from tests.support.stage import eventually
 
@@ -12,12 +12,6 @@ pytestmark = [
     pytest.mark.agents,
     pytest.mark.parametrize("install", EVERY_AGENT),
 ]
-
-
-def past_the_trust_dialog(watch, agent):
-    if agent.asks_for_trust:
-        watch.expect("; chose ", 60)
-    watch.expect("ao-1: IDLE", 60)
 
 
 def test_from_the_trust_dialog_to_completion(launch, model, install):

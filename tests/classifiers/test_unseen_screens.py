@@ -70,6 +70,12 @@ CASES = {
         "TUI-BLOCKED",
         "permission",
     ),
+    "gemini-restarting": (
+        " ╭────╮\n │ Do you trust this folder? │\n │ ● 1. Trust folder │\n │   2. Don't trust │\n ╰────╯\n"
+        " Gemini CLI is restarting to apply the trust changes...",
+        "WORKING",
+        "starting",
+    ),
     "opencode-transparent-theme": (
         "     Done.\n\n     ▣  Build · m · 2s\n\n  ┃\n  ┃\n  ┃  Build m\n\n   ~/x   ctrl+p commands",
         "COMPLETED",
