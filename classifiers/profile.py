@@ -59,6 +59,7 @@ class Layout(_Section, frozen=True):
     covered: str | None = None
     placeholder: str | None = None
     placeholder_style: Literal["dim", "tinted"] | None = None
+    other_mode: str | None = None
     trim: str | None = None
     turn: str | None = None
     entry: str | None = None

@@ -32,7 +32,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     hits: tuple[Hit, ...] = ()  # the rule that decided, then any that refined it
     unsure: bool = False  # the same frame could also be a turn that is still running
     regions: dict[str, list[int]] = {}
-    prompt_row: int | None = None  # set when there is an input box that takes text
+    box_rows: tuple[int, int] | None = None  # the prompt and last row of a box that takes messages
     draft: str = ""
     menu: Menu | None = None
     accept: int | None = None  # the option of `menu` that trusts this folder alone

@@ -46,6 +46,15 @@ class Box(Struct, frozen=True):
     stop: int
 
 
+def takes_messages(screen: Screen, box: Box, layout: Layout) -> bool:
+    """False for a view, and for a box that would run its text in a shell."""
+    marked = (
+        _last(layout.other_mode, screen.rows, at, at + 1)
+        for at in (box.prompt, min(box.text_stop, box.stop - 1))
+    )
+    return not box.form.read_only and all(row is None for row in marked)
+
+
 class Division(Struct, frozen=True):
     regions: dict[RegionName, Region]  # a region that is not on screen is absent
     transcript: Region

@@ -8,7 +8,7 @@ from classifiers.catalog import GENERIC, Catalog
 from classifiers.identify import identify
 from classifiers.profile import Answer, Profile, Rule, Test, pattern
 from classifiers.reading import Hit, Reading
-from classifiers.regions import Division, Region, divide
+from classifiers.regions import Division, Region, divide, takes_messages
 from classifiers.screen import Screen
 from classifiers.states import State
 
@@ -41,7 +41,9 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
         hits=tuple(fitted),
         unsure=bool(fitted) and fitted[0].rule.unsure,
         regions={name: region.numbers for name, region in regions.items()},
-        prompt_row=box.prompt if box and not box.form.read_only else None,
+        box_rows=(box.prompt, box.stop - 1)
+        if box and takes_messages(screen, box, profile.layout)
+        else None,
         draft=regions["draft"].text if "draft" in regions else "",
         menu=division.menu,
         accept=accept,

@@ -22,6 +22,7 @@ after:
 repeat:
   enter: 60s         # the least time between two answers to one worker's trust dialog
   notify: 30m        # the first reminder; the second and third wait twice as long each
+  driver: 30m        # the least time between two DRIVER messages about one failure
 
 trust:
   enabled: true      # false: never answer a trust dialog
@@ -30,6 +31,16 @@ trust:
 
 notify:
   desktop: true
+
+driver:
+  enabled: false     # true: every watch tells workers what to fix when CI fails, like --driver
+  poll: 60s          # how often each worker's PR is looked at; longer above 20 workers
+  # The Verify: command for checks whose name fits a glob.
+  verify: {}         # {"test*": make test}
+
+resume:
+  enabled: false     # true: send this message when a usage limit has reset
+  message: The usage limit has reset. Continue where you left off.
 
 # A watch stands down while one of these files was touched in the last 15 minutes.
 # /eloop touches the first example; tell /auton to touch the second.

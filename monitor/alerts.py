@@ -70,6 +70,12 @@ class Alerts:
         if raised and self._is_news(OUTAGE, raised, ours):
             self._emit(Event("alert", now.wall, notice.line))
 
+    def tell(self, worker: Worker, text: str, now: Now) -> None:
+        """An alert that is not about a state. The caller sees to it that it is raised once."""
+        notice = Notice(now.wall, worker.name, worker.state, one_line(text))
+        self._queue(notice)
+        self._emit(Event("alert", now.wall, notice.line, worker))
+
     def forget(self, key: str) -> None:
         self._shown.pop(key, None)
 

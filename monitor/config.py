@@ -50,6 +50,7 @@ class After(_Section, frozen=True):
 class Repeat(_Section, frozen=True):
     enter: Seconds = Seconds(60)
     notify: Seconds = Seconds(1800)
+    driver: Seconds = Seconds(1800)
 
 
 class Trust(_Section, frozen=True):
@@ -61,6 +62,21 @@ class Notify(_Section, frozen=True):
     desktop: bool = True
 
 
+class Driver(_Section, frozen=True):
+    enabled: bool = False
+    poll: Seconds = Seconds(60)
+    verify: dict[str, str] = {}
+
+
+class Resume(_Section, frozen=True):
+    enabled: bool = False
+    message: str = "The usage limit has reset. Continue where you left off."
+
+    def __post_init__(self) -> None:
+        if not self.message.strip():
+            raise ValueError("`message` is empty")
+
+
 class Config(_Section, frozen=True):
     workers: tuple[str, ...] = ()
     poll: Seconds = Seconds(1)
@@ -68,6 +84,8 @@ class Config(_Section, frozen=True):
     repeat: Repeat = field(default_factory=Repeat)
     trust: Trust = field(default_factory=Trust)
     notify: Notify = field(default_factory=Notify)
+    driver: Driver = field(default_factory=Driver)
+    resume: Resume = field(default_factory=Resume)
     yield_to: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:

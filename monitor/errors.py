@@ -1,5 +1,9 @@
 """Failures that a user can act on. Each message is a whole sentence."""
 
+# Exit codes, besides 1 for an error and 2 for misuse.
+DIED = 3
+TIMED_OUT = 124
+
 
 class BabysitError(Exception):
     exit_code = 1
@@ -7,6 +11,14 @@ class BabysitError(Exception):
 
 class UnknownNameError(BabysitError):
     """No worker has the name that the user gave."""
+
+
+class NotSentError(BabysitError):
+    """A message did not go in. `typed` says whether any of it reached the pane."""
+
+    def __init__(self, message: str, *, typed: bool) -> None:
+        super().__init__(message)
+        self.typed = typed
 
 
 class TmuxError(BabysitError):

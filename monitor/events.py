@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from monitor.worker import Worker
 
-Kind = Literal["start", "state", "progress", "key", "alert", "table", "note", "warning", "end"]
+Kind = Literal[
+    "start", "state", "progress", "key", "sent", "alert", "table", "note", "warning", "end"
+]
 
 
 class Event(Struct, frozen=True):

@@ -106,5 +106,4 @@ class Fleet:
             not_before = max(passed, now.awake - _ASK_GIT_AT_REST)
         else:
             not_before = now.awake - _ASK_GIT
-        folder = (subject.ao.worktree if subject.ao else None) or history.folder
-        return self._checkouts.get(folder, not_before, now.awake)
+        return self._checkouts.get(subject.folder(history), not_before, now.awake)

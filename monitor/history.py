@@ -1,6 +1,6 @@
 """What is remembered about a worker from one look to the next. Times are seconds awake."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from classifiers import State
 
@@ -20,6 +20,34 @@ class Raised(Struct, frozen=True):
 
     first: float
     last: float
+    count: int
+
+
+class Check(Struct, frozen=True):
+    """A CI check that is failing, or has been."""
+
+    job: str = ""  # the run of it that was read last
+    commit: str = ""
+    kind: str = ""  # the class of its error
+    message: str | None = None  # for the worker; None if its log holds no file and line
+    polls: int = 0  # in a row on which it failed with this class
+    told: str | None = None  # the class that was last dealt with, until the check passes
+    told_commit: str = ""
+    escalated: bool = False
+    sent: dict[str, float] = {}  # when a message about each class went out
+
+
+class Driving(Struct, frozen=True):
+    next_poll: float = 0
+    failures: int = 0  # of gh, in a row
+    note: str = ""  # what was last said about this worker's CI
+    settled: bool = False  # nothing more can fail: all checks passed, or the PR is closed
+    checks: dict[str, Check] = {}
+
+
+class Resumed(Struct, frozen=True):
+    episode: int
+    at: float
     count: int
 
 
@@ -51,6 +79,9 @@ class History(Struct, frozen=True, kw_only=True):
     leftover: int | None = None  # the subject that the pane's previous process left behind
     before_turn: int | None = None  # the subject when the running turn began
     saw_end: bool = False
+    inferred: bool = False  # the state comes from what was seen to happen, not from the frame
 
     attempted: float | None = None  # the last answer to a trust dialog
     alerts: dict[str, Raised] = {}
+    driving: Driving = field(default_factory=Driving)
+    resumed: Resumed | None = None

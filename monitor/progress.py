@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from classifiers import State
 from monitor.clock import Now, span
+from monitor.errors import DIED
 from monitor.events import Event, Kind, Listener
 from monitor.history import OUTAGE
 from monitor.supervisor import Pass, Supervisor
@@ -17,7 +18,6 @@ SETTLE = 10.0
 REPORT_EVERY = 300.0
 FRESH = 15 * 60  # a file in `yield_to` counts for this long after it was touched
 _RESTORE = 30.0  # after tmux returns, its workers get this long to return too
-DIED = 3
 
 
 class Ending(Struct, frozen=True):
@@ -66,7 +66,7 @@ class Progress:
 
     def _introduce(self, workers: list[Worker]) -> None:
         self._introduced = True
-        listed = ", ".join(map(_described, workers[:8]))
+        listed = ", ".join(worker.description for worker in workers[:8])
         more = f" and {len(workers) - 8} more" if len(workers) > 8 else ""
         poll, dry = self._fleet.config.poll, "" if self._fleet.records.saving else " Dry run."
         self._say(
@@ -96,12 +96,11 @@ class Progress:
 
     def _has_settled(self, done: Pass, now: Now) -> bool:
         if done.workers:
-            died = {
-                name: last for name, last in self._last.items() if _died(last) and not last.seen
-            }
+            died = {name: last for name, last in self._last.items() if last.died and not last.seen}
             self._last = died | {worker.name: worker for worker in done.workers}
         lost = any(OUTAGE in worker.history.alerts for worker in done.workers)
-        if self._keep_watching or not _all_over(done.workers) or (lost and done.outage):
+        going_on = self._keep_watching or self._supervisor.expects_more(done.workers)
+        if going_on or not _all_over(done.workers) or (lost and done.outage):
             self._settled = None
             return False
         self._settled = now.awake if self._settled is None else self._settled
@@ -115,7 +114,7 @@ class Progress:
         self._supervisor.announce_completion(workers)
         dirty = ", ".join(worker.name for worker in workers if worker.uncommitted)
         work = f" Uncommitted work: {dirty}." if dirty else ""
-        if dead := ", ".join(name for name, worker in self._last.items() if _died(worker)):
+        if dead := ", ".join(name for name, worker in self._last.items() if worker.died):
             return Ending(DIED, f"Ended: {dead} died.{work}")
         return Ending(0, f"All workers have finished.{work}")
 
@@ -125,13 +124,3 @@ class Progress:
 
 def _all_over(workers: Sequence[Worker]) -> bool:
     return bool(workers) and all(w.finished or w.state is State.DEAD for w in workers)
-
-
-def _died(worker: Worker) -> bool:
-    return worker.state is State.DEAD and not worker.finished
-
-
-def _described(worker: Worker) -> str:
-    facts = [f"PR #{worker.pr}"] if worker.pr else []
-    facts += [f"branch {worker.branch}"] if worker.branch else []
-    return f"{worker.name} ({', '.join(facts)})" if facts else worker.name

@@ -55,6 +55,15 @@ class Records:
             self.put(key, after := after if latest is before else change(latest))
         return after
 
+    def claim(self, key: str, change: Callable[[History], History | None]) -> bool:
+        """Whether `change` applied and was recorded, so that no other process will do the same."""
+        with self.transaction():
+            history = self.get(key)
+            if history is None or self.problem or (after := change(history)) is None:
+                return False
+            self.put(key, after)
+            return self.problem is None
+
     def put(self, key: str, history: History) -> None:
         """Call this inside a transaction."""
         if self._holding:

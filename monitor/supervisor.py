@@ -18,6 +18,7 @@ from monitor.notify.outbox import Outboxes
 from monitor.remediation import sentinels
 from monitor.remediation.attempts import ELSEWHERE, PERSON, Attempts
 from monitor.remediation.policy import Alert, Decision, decide, episode_key
+from monitor.steering import steering_for
 from monitor.tracking import GROWING, has_finished
 from monitor.worker import Worker
 
@@ -41,6 +42,7 @@ class Supervisor:
         self._outboxes = Outboxes({} if self._dry else channels, self._channel_failed)
         self._alerts = Alerts(fleet, self._outboxes, emit, echo=not once)
         self._attempts = Attempts(fleet)
+        self._steering = steering_for(fleet, self._alerts, emit)
         self._told: dict[str, tuple[State, str | None]] = {}
         self._failures: dict[str, str] = {}
         self._warned = False
@@ -71,9 +73,15 @@ class Supervisor:
             self._tell_state(worker, now)
             if (wait := self._act(worker, now)) is not None:
                 unconfirmed[worker.subject.key] = wait
+        for steering in self._steering:
+            unconfirmed |= dict.fromkeys(steering.step(workers, now), 0)
         self._tidy(workers, now)
         self._outboxes.dispatch()
         return Pass(workers, unconfirmed, outage)
+
+    def expects_more(self, workers: list[Worker]) -> bool:
+        """Whether a worker that has finished may yet be given work."""
+        return any(steering.expects_more(w) for steering in self._steering for w in workers)
 
     def announce_completion(self, workers: list[Worker]) -> None:
         now = self.fleet.clock.now()
@@ -84,6 +92,8 @@ class Supervisor:
     def close(self) -> None:
         self._attempts.close()
         self._collect_answers()
+        for steering in self._steering:
+            steering.close()
         self._outboxes.finish()
         self.fleet.close()
 
@@ -137,14 +147,14 @@ class Supervisor:
     def _act(self, worker: Worker, now: Now) -> float | None:
         """Carry out the decision. Returns the seconds until an unconfirmed matter is settled."""
         key = worker.subject.key
-        if key in self._attempts or worker.stale:
+        if worker in self._attempts.errands or worker.stale:
             return 0
         decision = decide(worker, self.fleet.config, now)
         if worker.state is not State.TUI_BLOCKED:
             self._failures.pop(key, None)
         if decision.answer_trust:
             decision = self._answer(worker, decision, now)
-            if key in self._attempts:
+            if worker in self._attempts.errands:
                 return 0
         alert = decision.alert
         if alert is None:
@@ -174,7 +184,7 @@ class Supervisor:
         return Decision(refusal=refusal, alert=alert)
 
     def _collect_answers(self) -> None:
-        for worker, outcome in self._attempts.finished():
+        for worker, outcome in self._attempts.errands.finished():
             if outcome.keys:
                 keys = ", ".join(key.name.title() for key in outcome.keys)
                 result = f'chose "{outcome.chosen}"' if outcome.chosen else outcome.failure

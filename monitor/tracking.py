@@ -34,6 +34,7 @@ def track(before: History | None, seen: Observation, now: Now) -> History:
     history = _enter(before, history, state, reason, now)
     history = replace(
         history,
+        inferred=(state, reason) != _shown_state(seen),
         session=seen.pane.session,
         folder=seen.pane.folder or history.folder,
         took_turn=history.took_turn or _takes_turn(seen, history.leftover),
@@ -158,7 +159,7 @@ def _state(
             return State.IDLE, INTERRUPTED
         return (State.COMPLETED, None) if (state, reason) == (State.IDLE, None) else (state, reason)
     # What was seen to happen holds for as long as the transcript stays as it is.
-    seen_to_end = before.state in RESTING and before.state is not state
+    seen_to_end = before.inferred and before.state in RESTING
     if seen_to_end and (history.subject == before.subject or _redrawing(history, now)):
         return before.state, before.reason
     return state, reason
@@ -174,6 +175,7 @@ def _enter(
         if state in RESTING and history.draft != before.draft:  # somebody is at it
             history = replace(history, since=now.awake, since_wall=now.wall)
         return replace(history, reason=reason)
+    worked = before.state in BUSY and now.awake - before.since >= _REAL_STAY
     starts_turn = state in BUSY and before.state not in BUSY
     return replace(
         history,
@@ -185,6 +187,7 @@ def _enter(
         saw_end=state is State.COMPLETED,
         before_turn=before.subject if starts_turn else history.before_turn,
         alerts=_still_standing(before, now),
+        resumed=None if state is State.COMPLETED or worked else history.resumed,
     )
 
 

@@ -14,6 +14,7 @@ from monitor.remediation.policy import START_UP
 from monitor.supervisor import Supervisor
 
 _CONFIRM_WITHIN = START_UP + 1
+_STEER_WITHIN = 50.0  # GitHub and a message take longer, but must end before the next minute
 _CONFIRM_EVERY = 0.5
 
 
@@ -22,7 +23,8 @@ def run_once(supervisor: Supervisor) -> None:
     clock = supervisor.fleet.clock
     with _stop_signals() as stop:
         done = supervisor.step(thorough=True)
-        deadline = clock.now().awake + _CONFIRM_WITHIN
+        steers = supervisor.fleet.config.driver.enabled or supervisor.fleet.config.resume.enabled
+        deadline = clock.now().awake + (_STEER_WITHIN if steers else _CONFIRM_WITHIN)
         pending = set(done.unconfirmed)
         while not stop.name:
             left = deadline - clock.now().awake

@@ -24,6 +24,9 @@ class Subject(Struct, frozen=True):
     ao: AoWorker | None = None
     checkout: Checkout | None = None
 
+    def folder(self, history: History) -> str:
+        return (self.ao.worktree if self.ao else None) or history.folder
+
 
 class Worker(Struct, frozen=True, kw_only=True):
     subject: Subject
@@ -53,6 +56,20 @@ class Worker(Struct, frozen=True, kw_only=True):
             self.state in FINISHED
             and (self.state, self.reason) != (State.COMPLETED, BACKGROUND_SHELL)
         )
+
+    @property
+    def died(self) -> bool:
+        return self.state is State.DEAD and not self.finished
+
+    @property
+    def folder(self) -> str:
+        return self.subject.folder(self.history)
+
+    @property
+    def description(self) -> str:
+        facts = [f"PR #{self.pr}"] if self.pr else []
+        facts += [f"branch {self.branch}"] if self.branch else []
+        return f"{self.name} ({', '.join(facts)})" if facts else self.name
 
     def as_json(self) -> dict[str, object]:
         return {

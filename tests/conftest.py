@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from classifiers import load_catalog
+from tests.support.rig import clock, rig  # noqa: F401
 from tests.support.stage import Stage
 
 

@@ -27,7 +27,8 @@ layout:
   covered: '%{rule}|[╭▔]|(?:│ | {0,3})❯ \d{1,2}\. '
   placeholder_style: dim
   placeholder: 'Try ".*|Press up to edit queued.*|Send a message to try again|Once fixed, send.*'
-  turn: '[❯>] \S|╭─| ▐▛'  # a prompt, or the banner
+  other_mode: '(?:│ )?[!#]'
+  turn: '[❯>] \S|╭─| ?[▀-▟].{0,12}Claude Code v'  # a prompt, or the banner
   entry: '[❯>∷] |[●⏺] (?![\w-]+…(?: \(|$))|%{rule}'
   item: '[❯>∷●⏺] |  ⎿|%{rule}'
   # With reduced motion the spinner is the same dot that starts an answer.
@@ -191,7 +192,7 @@ rules:
     match: '^  .*\n.*\n'
     also: [{region: input}]
     unless:
-      - {region: turn, match: '^[❯>╭│╰▎]|^ ?(?:[▐▝▘]|Tips for getting)|\A  ❯ /|\A +Claude Code v\d'}
+      - {region: turn, match: '^[❯>╭│╰▎]|^ {0,3}[▀-▟]|^ ?Tips for getting|\A  ❯ /|^ +Claude Code v\d'}  # the logo is animated
     state: COMPLETED
     unsure: true
 

@@ -22,6 +22,7 @@ layout:
   covered: '[•◦■✗▸─╭]| {0,4}[›>] \d{1,2}\. | {1,2}(?:Press enter to|tab to add notes|enter to submit|Question \d)'
   placeholder_style: dim
   placeholder: 'Ask Codex to do anything|Explain this codebase|Summarize recent commits|Implement \{feature\}|.* @filename|Run /review on my current changes|Use /skills to list available skills'
+  other_mode: '!'
   turn: '[›▌] \S|(?:│ |  )>_ OpenAI Codex|>_ You are using'
   entry: '[›▌■✗] |> \S|• (?!Queued follow-up|Messages to be submitted)'
   item: '[›▌■✗•] |> \S|🖐'

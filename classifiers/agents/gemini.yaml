@@ -20,6 +20,7 @@ layout:
     - {top: '%{rule}', prompt: ' ?[>!*](?: |$)', bottom: '%{rule}'}
   covered: ' ?╭|[✦✕ℹ] '
   placeholder: 'Type your message or @path/to/file|Type your shell command'
+  other_mode: ' ?(?:│ )?! '
   turn: ' ?> \S| ▝▜▄|Tips for getting started'
   entry: '[✦✕ℹ] | ?> | ?╭'
   item: '[✦✕] |ℹ (?!This request failed)| ?> | ?╭|⚡ You|Usage limit'

@@ -17,6 +17,7 @@ layout:
     # A theme with a transparent background draws no lower edge.
     - {top: '(?! *┃)', prompt: ' *┃ {0,2}', bottom: '(?! *┃)', label_rows: 1, footer: 'ctrl\+p|commands|interrupt', footer_rows: 5}
   placeholder: 'Ask anything(?:…|\.\.\.).*'
+  other_mode: ' *┃  Shell(?:$|   )'
   item: '$'
   status: ' {5}▣ '
   dialog: '  ┃  △ '

@@ -21,6 +21,7 @@ layout:
   placeholder: 'Type your message or @path/to/file'
   placeholder_style: tinted
   trim: '█$'  # the scrollbar
+  other_mode: ' ?(?:│ )?! '
   turn: ' {0,2}> \S|  Tips: |Tips for getting started'
   entry: ' {0,2}[✦◆✕●ℹ>] | {0,2}╭|  [-✓x?⊷⊶] [A-Z]\w+ '
   status: ' {0,2}(?:\.{1,3}|%{braille}) +\S'

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from classifiers import State
 from monitor.cli.context import chosen_config, one_worker, open_fleet
 from monitor.cli.options import place_options
 from monitor.cli.screens import read_saved, screen_options
@@ -13,6 +14,7 @@ from monitor.errors import BabysitError, TmuxError, UnknownNameError
 from monitor.profiles import user_catalog
 from monitor.remediation.attempts import holding_back
 from monitor.remediation.policy import decide
+from monitor.remediation.resume import holding_off
 from monitor.selection import Selection
 from monitor.views import explanation
 
@@ -45,7 +47,9 @@ def _of_worker(name: str) -> Iterator[str]:
     decision = decide(replace(worker, stale=False), fleet.config, now)
     if decision.answer_trust and (refusal := holding_back(fleet, worker, seen)):
         decision = replace(decision, answer_trust=False, refusal=refusal)
-    return explanation.of_worker(worker, seen, decision, fleet.config, now)
+    yield from explanation.of_worker(worker, seen, decision, fleet.config, now)
+    if fleet.config.resume.enabled and worker.state is State.RATE_LIMITED:
+        yield explanation.of_resuming(holding_off(worker, now))
 
 
 def _of_file(path: str, agent: str | None, title: str) -> Iterator[str]:

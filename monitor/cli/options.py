@@ -29,3 +29,10 @@ def place_options(command: Command) -> Command:
 
 def json_option(text: str) -> Callable[[Command], Command]:
     return click.option("--json", "as_json", is_flag=True, help=text)
+
+
+def not_nan(ctx: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    """click lets nan through any range."""
+    if value != value:
+        raise click.BadParameter("nan is not a number.")
+    return value

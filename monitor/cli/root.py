@@ -17,7 +17,8 @@ SECTIONS = {
         "classify": "classify",
         "record": "record",
     },
-    "Watch": {"watch": "watch", "watch-all": "watch"},
+    "Watch": {"watch": "watch", "watch-all": "watch", "pr": "pr", "driver": "driver"},
+    "Steer": {"send": "send", "wait": "wait"},
     "Set up": {"demo": "demo", "doctor": "doctor", "install-skill": "install_skill"},
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}

@@ -1,6 +1,5 @@
 """`babysit watch` and `babysit watch-all`."""
 
-import math
 from contextlib import closing
 from typing import Any
 
@@ -9,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from monitor.cli.context import chosen_config, open_fleet
-from monitor.cli.options import Command, json_option, place_options
+from monitor.cli.options import Command, json_option, not_nan, place_options
 from monitor.config import MAX_SECONDS, MIN_POLL, Config, Seconds
 from monitor.events import Event
 from monitor.notify.channels import configured
@@ -29,13 +28,8 @@ class WatchOptions(Struct, frozen=True):
     once: bool
     dry_run: bool
     keep_watching: bool
+    driver: bool
     as_json: bool
-
-
-def _number(ctx: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
-    if value is not None and math.isnan(value):
-        raise click.BadParameter("nan is not a number.")
-    return value
 
 
 def watch_options(command: Command) -> Command:
@@ -46,7 +40,7 @@ def watch_options(command: Command) -> Command:
                 type=click.FloatRange(0),
                 default=90,
                 metavar="N",
-                callback=_number,
+                callback=not_nan,
                 help="End after N minutes (90).",
             ),
             click.option(
@@ -56,7 +50,7 @@ def watch_options(command: Command) -> Command:
                 "--poll-sec",
                 type=click.FloatRange(MIN_POLL, MAX_SECONDS),
                 metavar="N",
-                callback=_number,
+                callback=not_nan,
                 help="Look every N seconds (1).",
             ),
             click.option(
@@ -66,6 +60,7 @@ def watch_options(command: Command) -> Command:
                 "--dry-run", is_flag=True, help="Only print: type, send and save nothing."
             ),
             click.option("--keep-watching", is_flag=True, help="Go on when all workers are done."),
+            click.option("--driver", is_flag=True, help="Tell workers what to fix when CI fails."),
             json_option("Print one JSON event a line."),
             place_options,
         )
@@ -118,6 +113,8 @@ def start(selection: Selection, config: Config, options: WatchOptions) -> None:
         raise click.UsageError(f"--max-min above {LONG_WATCH} needs --allow-long.")
     if options.poll_sec is not None:
         config = replace(config, poll=Seconds(options.poll_sec))
+    if options.driver:
+        config = replace(config, driver=replace(config.driver, enabled=True))
     selection = replace(selection, own_pane=False)
     fleet = open_fleet(selection, config, saving=not options.dry_run, resume=options.once)
     report = Reporter(as_json=options.as_json)

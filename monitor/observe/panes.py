@@ -26,6 +26,7 @@ _FORMATS = {
     "cursor_x": "#{cursor_x}",
     "cursor_y": "#{cursor_y}",
     "cursor_shown": "#{cursor_flag}",
+    "modes": "#{pane_in_mode}",
     "alternate": "#{alternate_on}",
     "activity": "#{window_activity}",
 }
@@ -48,6 +49,7 @@ class Pane(msgspec.Struct, frozen=True):
     cursor_x: int
     cursor_y: int
     cursor_shown: bool
+    modes: int  # copy mode and the like
     alternate: bool
     activity: int  # the last output anywhere in its window, in whole seconds
 

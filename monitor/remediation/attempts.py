@@ -1,11 +1,12 @@
 """Runs answers to trust dialogs side by side, and at most one a minute for each worker."""
 
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 
 from msgspec.structs import replace
 
 from monitor.clock import Now, span
+from monitor.errands import Errands
 from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
 from monitor.remediation import sentinels
@@ -35,15 +36,8 @@ def _too_soon(fleet: Fleet, worker: Worker, seen: Observation) -> str | None:
 class Attempts:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
-        self._pool = ThreadPoolExecutor(_AT_ONCE)
-        self._running: dict[str, tuple[Worker, Future[Outcome]]] = {}
+        self.errands: Errands[Outcome] = Errands(_AT_ONCE)
         self._cancelled = threading.Event()
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._running
-
-    def __len__(self) -> int:
-        return len(self._running)
 
     def start(self, worker: Worker, seen: Observation, now: Now) -> str | None:
         """Begin to answer, or say why not. Raises OSError if the sentinel cannot be written."""
@@ -67,14 +61,10 @@ class Attempts:
             records.put(key, replace(history, attempted=now.awake))
             if records.problem:
                 raise records.problem
-        self._running[key] = worker, self._pool.submit(answer, fleet, seen, self._cancelled.is_set)
+        self.errands.start(worker, partial(answer, fleet, seen, self._cancelled.is_set))
         return None
-
-    def finished(self) -> list[tuple[Worker, Outcome]]:
-        done = [key for key, (_, future) in self._running.items() if future.done()]
-        return [(worker, future.result()) for worker, future in map(self._running.pop, done)]
 
     def close(self) -> None:
         """Send no more keys, and wait for the attempts to notice."""
         self._cancelled.set()
-        self._pool.shutdown()
+        self.errands.close()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from enum import Enum
 
 from classifiers import Screen
@@ -11,6 +12,7 @@ from monitor.observe.panes import last_keypress
 from monitor.observe.tmux import Tmux, version_number
 
 PERSON_PAUSE = 5.0  # someone who pressed a key this recently is still typing
+_MAX_ROW = 120
 _DONE = "typed"
 
 
@@ -27,10 +29,29 @@ def person_is_typing(tmux: Tmux, pane: str, clock: Clock) -> bool:
 
 def press(tmux: Tmux, seen: Observation, key: Key, rows: list[int]) -> bool:
     """Type `key` if the pane is still as `seen`, down to the text of `rows`."""
-    # tmux 3.7 spells out the control characters of a paste unless it is told not to.
-    raw = "-S" if version_number(seen.pane.version) >= (3, 7) else ""
-    buffer = f"babysit-{os.urandom(8).hex()}"
-    return _paste(tmux, seen, rows, buffer, ["set-buffer", "-b", buffer, key.value], raw)
+    buffer = _buffer_name()
+    return _paste(tmux, seen, rows, buffer, ["set-buffer", "-b", buffer, key.value], _raw(seen))
+
+
+def paste(tmux: Tmux, seen: Observation, text: str, rows: list[int]) -> bool:
+    """Paste `text`, which holds no control characters, under the same condition as `press`."""
+    buffer, flags = _buffer_name(), "-p"
+    if seen.pane.modes:  # tmux would ask copy mode, not the agent, whether to mark a paste
+        text, flags = f"\x1b[200~{text}\x1b[201~", _raw(seen)
+    with tempfile.NamedTemporaryFile(prefix="babysit-") as file:  # private, unlike an argument
+        file.write(text.encode())
+        file.flush()
+        path = file.name.replace("#", "##")
+        return _paste(tmux, seen, rows, buffer, ["load-buffer", "-b", buffer, path], flags)
+
+
+def _buffer_name() -> str:
+    return f"babysit-{os.urandom(8).hex()}"
+
+
+def _raw(seen: Observation) -> str:
+    """tmux 3.7 spells out the control characters of a paste unless it is told not to."""
+    return "-S" if version_number(seen.pane.version) >= (3, 7) else ""
 
 
 def _paste(
@@ -38,14 +59,14 @@ def _paste(
 ) -> bool:
     # Unlike send-keys, a paste reaches a pane in copy mode and is never repeated to other panes.
     pane = seen.pane.id
-    paste = f"paste-buffer -d -r {flags} -b {buffer} -t {pane} ; display-message -p {_DONE}"
+    deliver = f"paste-buffer -d -r {flags} -b {buffer} -t {pane} ; display-message -p {_DONE}"
     test = [
         "if-shell",
         "-F",
         "-t",
         pane,
         _unchanged(seen, rows),
-        paste,
+        deliver,
         f"delete-buffer -b {buffer}",
     ]
     return tmux.attempt(*fill, ";", *test)[0] == _DONE
@@ -56,6 +77,7 @@ def _unchanged(seen: Observation, rows: list[int]) -> str:
     pane = seen.pane
     expected = {
         "#{pid}-#{start_time}": pane.server,
+        "#{pane_in_mode}": str(pane.modes),
         "#{pane_pid}": str(pane.pid),
         "#{pane_dead}#{pane_input_off}": "00",
         "#{pane_current_command}": re.sub(r"[#,}]", r"#\g<0>", pane.command),
@@ -74,8 +96,7 @@ def _unchanged(seen: Observation, rows: list[int]) -> str:
 
 
 def _row_pattern(line: str) -> str:
-    """The start of a row, as a pattern in which no character means anything to a format."""
-    start = line[:120].rstrip()  # tmux does not search the spaces that end a row
-    return "".join(
-        "." if char.isascii() and not char.isalnum() and char != " " else char for char in start
-    )
+    """A row, as a pattern in which no character of its own means anything to a format."""
+    start = line[:_MAX_ROW].rstrip()  # tmux does not search the spaces that end a row
+    literal = re.sub(r"[!-/:-@\[-`{-~]", ".", start)
+    return literal if len(line) > _MAX_ROW else f"{literal}[^0-9A-Za-z]*$"

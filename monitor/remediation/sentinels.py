@@ -15,6 +15,10 @@ STARTED_AT = "started_at"
 _KEPT_FOR = 7 * 86400
 
 
+def last_driver(check: str) -> str:
+    return f"last_driver_{escaped(check)}"
+
+
 def path_of(name: str, kind: str) -> Path:
     return cache_folder() / f"{escaped(name)}.{kind}"
 
@@ -29,6 +33,11 @@ def read(name: str, kind: str) -> str | None:
 
 def write(name: str, kind: str, text: str) -> None:
     write_private(path_of(name, kind), f"{text}\n".encode())
+
+
+def remove(name: str, kind: str) -> None:
+    with suppress(OSError):
+        path_of(name, kind).unlink()
 
 
 def read_time(name: str, kind: str, not_before: float) -> float | None:
@@ -58,4 +67,4 @@ def prune(names: Collection[str], records: Collection[Path]) -> None:
                     if age > _KEPT_FOR / 2:
                         os.utime(path)
                 elif age > _KEPT_FOR:
-                    path.unlink()
+                    path.rmdir() if path.is_dir() else path.unlink()  # a folder is a lock

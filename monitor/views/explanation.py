@@ -60,10 +60,14 @@ def of_worker(
         yield _field("Watch", plan)
 
 
+def of_resuming(refusal: str | None) -> str:
+    return _field("Resume", f"not now: {refusal}" if refusal else "would send resume.message now")
+
+
 def _screen(screen: Screen, reading: Reading) -> Iterator[str]:
     marks = {row: name for name in reversed(_MARKS) for row in reading.regions.get(name, ())}
-    if reading.prompt_row is not None:
-        marks.setdefault(reading.prompt_row, "input")
+    if reading.box_rows:
+        marks.setdefault(reading.box_rows[0], "input")
     matched = {hit.row for hit in reading.hits}
     for row, text in enumerate(screen.rows):
         if text or (row and screen.rows[row - 1]):  # a run of blank rows is shown as one
@@ -112,7 +116,7 @@ def _plans(
     if decision.answer_trust and menu and accept is not None:
         yield f'would choose "{menu.options[accept].label}", if it named or matched this worker'
         return
-    yield f"would type nothing: {decision.refusal or 'this is not a live trust dialog'}"
+    yield f"would press no key: {decision.refusal or 'this is not a live trust dialog'}"
     if alert is None:
         yield f"would raise no alert for {worker.state}"
         return

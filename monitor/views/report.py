@@ -14,6 +14,7 @@ from classifiers.screen import one_line
 from monitor.clock import iso
 from monitor.events import Event
 from monitor.views.table import COLOURS, table
+from monitor.worker import Worker
 
 
 def terminal_width() -> int | None:
@@ -53,8 +54,12 @@ def _line(event: Event) -> str:
     message = one_line(event.message)
     if event.worker is None:
         return message if event.kind == "start" else f"{stamp} {message}"
-    state = click.style(event.worker.state, fg=COLOURS[event.worker.state])
-    return f"{stamp} {one_line(event.worker.name)}: {state} — {message}"
+    return f"{stamp} {state_line(event.worker, message)}"
+
+
+def state_line(worker: Worker, message: str) -> str:
+    state = click.style(worker.state, fg=COLOURS[worker.state])
+    return f"{one_line(worker.name)}: {state} — {one_line(message)}"
 
 
 def _write(text: str, *, err: bool = False) -> None:

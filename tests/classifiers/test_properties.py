@@ -48,7 +48,7 @@ def places(host, reading, rows):
             yield at, " " * len(bullet)
             if at < above:
                 yield at, OUTPUTS[host.agent]
-    if reading.draft and reading.prompt_row is not None:
+    if reading.draft and reading.box_rows:
         at = reading.regions["draft"][0]
         bar = re.match(r" *┃ {2}|▌ |│ ", rows[at])
         yield at, bar[0] if bar else DRAFTS[host.agent]

@@ -52,6 +52,11 @@ CASES = {
         "WORKING",
         None,
     ),
+    "claude-logo-in-motion": (
+        f"  ▄▄▄▄▄    Claude Code v2.1.358\n ▗█▛█▛█▖   Opus\n  ▝▝▁▝▝    ~/shop\n  a notice\n{RULE}\n❯ \n{RULE}",
+        "IDLE",
+        None,
+    ),
     "claude-named-session": (f"❯ Go\n⏺ Done.\n{RULE} cart ──\n❯ \n{RULE}", "COMPLETED", None),
     "claude-no-input-box": ("❯ Go\n  on\n\n✻ Thinking… (3s)", "WORKING", None),
     "claude-tall-footer": (WORKING.text.rstrip() + "\n  a status line" * 12, "WORKING", None),

@@ -19,7 +19,7 @@ def test_explain_says_what_would_be_typed_or_why_not_and_types_nothing(stage, co
     pane = stage.show("ao-1", TRUST_ON_NO)
     assert 'would choose "Yes, I trust this folder"' in babysit("explain", "ao-1").stdout
     configure("trust: {enabled: false}")
-    assert "would type nothing: trust.enabled is false" in babysit("explain", "ao-1").stdout
+    assert "would press no key: trust.enabled is false" in babysit("explain", "ao-1").stdout
     assert pane.typed == b""
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from classifiers.screen import plain
 from tests.support.frames import (
     DONE,
     ERRORED,
@@ -146,6 +147,14 @@ def test_a_seen_return_to_the_prompt_is_completion(stage, rig):
     watch.step()
     pane.paint(IDLE)
     assert [watch.step(5).state for _ in range(2)] == ["COMPLETED"] * 2
+
+
+def test_a_passing_misreading_does_not_stick(stage, rig):
+    marked = Frame(plain(DONE.text)).edited("● Yes, it has one test file.", "")
+    pane, watch = stage.show("ao-1", marked), rig()
+    assert watch.step().state == "COMPLETED"
+    pane.paint(marked.edited("✻ Worked for 0s · done 1:57 PM", ""))
+    assert watch.step(1).state == "IDLE"
 
 
 def test_esc_before_the_first_token_is_an_interruption(stage, rig):

@@ -1,15 +1,17 @@
 """A private tmux server whose panes show chosen frames and record every byte typed into them."""
 
 import os
+import re
 import shlex
 import subprocess
 import threading
 import time
 from pathlib import Path
 
-from tests.support.frames import IDLE, TRUST_ON_NO, TRUST_ON_YES
+from tests.support.frames import DONE, IDLE, TRUST_ON_NO, TRUST_ON_YES, WORKING
 
 DOWN, ENTER = b"\x1b[B", b"\r"
+_KEYS = re.compile(rb"\x1b\[200~(.*?)\x1b\[201~|\r", re.DOTALL)
 
 
 def eventually(condition, timeout=20):
@@ -55,6 +57,42 @@ class StagedPane:
         return self
 
 
+class Listener:
+    """Acts out an agent in a staged pane: shows a paste in its box, and takes it on Enter."""
+
+    def __init__(self, pane, rest=DONE, *, on_paste=None, deaf_enters=0, then=WORKING):
+        self.pane, self.messages, self._stopped = pane, [], False
+        self._script = rest, on_paste, deaf_enters, then
+        pane.paint(rest.edited("❯\xa0", "\x1b[?2004h❯\xa0"))  # it asks for pastes to be marked
+        self._thread = threading.Thread(target=self._listen, daemon=True)
+        self._thread.start()
+        pane.stage.listeners.append(self)
+
+    def stop(self):
+        self._stopped = True
+        self._thread.join()
+
+    def _listen(self):
+        rest, on_paste, deaf_enters, then = self._script
+        taken, draft = 0, ""
+        while not self._stopped:
+            time.sleep(0.01)
+            found = _KEYS.match(self.pane.typed, taken)
+            if found is None:
+                continue
+            taken = found.end()
+            if found[1] is not None:
+                draft += found[1].decode()
+                shown = draft if len(draft) < 50 and "\n" not in draft else "[Pasted text #1]"
+                self.pane.paint(on_paste or rest.edited("❯\xa0", f"❯\xa0{shown}"))
+            elif deaf_enters:
+                deaf_enters -= 1
+            else:
+                self.messages.append(draft)
+                draft = ""
+                self.pane.paint(then)
+
+
 class Stage:
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -63,6 +101,7 @@ class Stage:
         self._config = self.folder / "tmux.conf"
         self._config.write_text("set -g status off\nset -g default-shell /bin/sh\n")
         self._count = 0
+        self.listeners = []
 
     def tmux(self, *words, check=True):
         command = ["tmux", "-u", "-S", self.socket, "-f", self._config, *map(str, words)]
@@ -71,6 +110,8 @@ class Stage:
         return done.stdout
 
     def close(self):
+        for listener in self.listeners:
+            listener.stop()
         pid = self.tmux("display", "-p", "#{pid}", check=False).strip()
         self.tmux("kill-server", check=False)
         if pid:

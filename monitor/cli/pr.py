@@ -1,0 +1,29 @@
+"""`babysit pr`."""
+
+from typing import Any
+
+import click
+
+from monitor.cli.context import chosen_config, open_fleet
+from monitor.cli.watch import WatchOptions, start, watch_options
+from monitor.driver.lookup import worker_for
+from monitor.events import Event
+from monitor.selection import Selection
+from monitor.views.report import Reporter
+
+
+@click.command()
+@click.argument("query", metavar="NUMBER|URL|BRANCH")
+@watch_options
+def pr(query: str, **options: Any) -> None:
+    """Watch the worker that has a pull request or branch."""
+    config, chosen = chosen_config(), WatchOptions(**options)
+    fleet = open_fleet(Selection(globs=config.workers, agents=True, own_pane=False), config)
+    workers = fleet.look(thorough=True)
+    worker = worker_for(query.strip(), workers)
+    if not chosen.once:
+        found = f"Resolved {query} → {worker.description}, in {worker.folder}"
+        Reporter(as_json=chosen.as_json)(Event("start", fleet.clock.now().wall, found))
+    session = worker.history.session
+    shared = sum(other.history.session == session for other in workers) > 1
+    start(Selection((worker.pane if shared else session,)), config, chosen)

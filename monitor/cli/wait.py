@@ -1,0 +1,82 @@
+"""`babysit wait`."""
+
+from collections.abc import Collection
+
+import click
+import msgspec
+
+from classifiers import State
+from monitor import waiting
+from monitor.cli.context import chosen_config, open_fleet
+from monitor.cli.options import Command, json_option, not_nan, place_options
+from monitor.errors import DIED, TIMED_OUT
+from monitor.fleet import Fleet
+from monitor.selection import Selection
+from monitor.views.report import state_line
+
+
+def _states(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> set[State]:
+    words = (word.strip().upper() for text in texts for word in text.split(","))
+    try:
+        return {State(word.replace("_", "-").replace("-CMP", "-COMPLETED")) for word in words}
+    except ValueError as error:
+        raise click.BadParameter(f"{error}. The states are {', '.join(State)}.") from error
+
+
+def wait_options(command: Command) -> Command:
+    until = click.option(
+        "--until",
+        multiple=True,
+        callback=_states,
+        metavar="STATE,...",
+        help="Wait for one of these.",
+    )
+    timeout = click.option(
+        "--timeout",
+        type=click.FloatRange(0),
+        callback=not_nan,
+        metavar="SECONDS",
+        help="Give up after this long, with exit 124.",
+    )
+    return until(timeout(json_option("Print JSON.")(place_options(command))))
+
+
+@click.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@click.option("--any", "any_one", is_flag=True, help="Return for the first worker, not the last.")
+@wait_options
+def wait(
+    names: tuple[str, ...], any_one: bool, until: set[State], timeout: float | None, as_json: bool
+) -> None:
+    """Wait until workers finish or need a person.
+
+    Prints the state of each. Exits 3 if one died, and 124 on a timeout.
+    """
+    fleet = open_fleet(Selection(names, own_pane=False), chosen_config())
+    wait_and_exit(fleet, waiting.reached(fleet, until), until, timeout, as_json, any_one=any_one)
+
+
+def wait_and_exit(
+    fleet: Fleet,
+    condition: waiting.Condition,
+    until: Collection[State],
+    timeout: float | None,
+    as_json: bool,
+    *,
+    any_one: bool = False,
+    **more: object,
+) -> None:
+    """`more` is added to the JSON."""
+    met, rest = waiting.wait(fleet, condition, any_one=any_one, timeout=timeout)
+    timed_out = not met or bool(rest and not any_one)
+    shown = met + rest if timed_out else met
+    if as_json:
+        workers = [worker.as_json() for worker in shown]
+        click.echo(msgspec.json.encode({**more, "timed_out": timed_out, "workers": workers}))
+    else:
+        click.echo("\n".join(state_line(worker, worker.activity) for worker in shown))
+    if timed_out:
+        click.echo(f"Timed out after {timeout:g} s.", err=True)
+        raise SystemExit(TIMED_OUT)
+    if State.DEAD not in until and any(worker.died for worker in met):
+        raise SystemExit(DIED)

@@ -1,0 +1,1 @@
+"""DRIVER mode: from a failed CI check to one precise instruction for its worker."""

@@ -1,0 +1,154 @@
+import json
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+
+from classifiers.screen import plain
+from monitor import waiting
+from tests.support.command import Running, babysit
+from tests.support.frames import (
+    DONE,
+    IDLE,
+    PERMISSION,
+    QUEUED,
+    TRUST_ON_YES,
+    WORKING,
+    Frame,
+    claude,
+    frame,
+)
+from tests.support.stage import Listener
+
+
+def test_a_message_arrives_whole_and_without_control_characters(stage):
+    agent = Listener(stage.show("ao-1"))
+    stage.tmux("copy-mode", "-t", agent.pane.id)
+    text = "\ufeff-t one;\r\n\x1b[201~\x03two #{x} 日本\r\n"
+    assert babysit("send", "-s", "ao-1", input=text).stdout == "ao-1: submitted\n"
+    assert agent.messages == ["-t one;\ntwo #{x} 日本"]
+    assert stage.tmux("list-buffers") == ""
+
+
+def test_dim_suggestion_text_is_no_draft_and_a_queue_counts(stage):
+    queued = frame("claude-2.1.358-queued-one-50x20")
+    agent = Listener(stage.show("ao-1"), WORKING, then=queued)
+    agent.pane.paint(IDLE)
+    answer = json.loads(babysit("send", "-s", "ao-1", "--json", "open", "a", "PR").stdout)
+    assert (answer["delivery"], agent.messages) == ("queued", ["open a PR"])
+
+
+@pytest.mark.parametrize(
+    ("shown", "why"),
+    [
+        (PERMISSION, "a dialog is open"),
+        (TRUST_ON_YES, "a dialog is open"),
+        (frame("claude-2.1.100-usage-limit-80x24"), "a dialog is open"),
+        (QUEUED, "holds a draft"),
+        (claude("done-transcript-view"), "no input box"),
+        (DONE.edited("❯\xa0", "!\xa0"), "no input box"),
+        (replace(DONE, command="bash"), "a shell is in its foreground"),
+        (replace(DONE, command="ssh"), "ssh is in its foreground"),
+        (replace(DONE, pane_dead=1), "nothing is in its foreground"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_where_nothing_is_typed(shown, why, stage):
+    pane = stage.show("ao-1", shown)
+    complaint = babysit("send", "-s", "ao-1", "1", code=1).stderr
+    assert why in complaint
+    assert "Nothing was typed" in complaint
+    assert pane.typed == b""
+
+
+@pytest.mark.parametrize(
+    ("after_paste", "why"),
+    [
+        (PERMISSION, "a dialog opened"),
+        (DONE.edited("❯\xa0", "❯\xa0mine hello"), "pasted text alone"),
+    ],
+    ids=["dialog", "someone-elses-text"],
+)
+def test_no_enter_follows_if_the_box_is_not_just_ours(after_paste, why, stage):
+    agent = Listener(stage.show("ao-1"), on_paste=after_paste)
+    assert why in babysit("send", "-s", "ao-1", "hello", code=1).stderr
+    assert agent.pane.typed == b"\x1b[200~hello\x1b[201~"
+
+
+@pytest.mark.parametrize(("deaf", "code", "messages"), [(1, 0, ["hello"]), (9, 1, [])])
+def test_a_swallowed_enter_is_repeated_but_the_paste_never(deaf, code, messages, stage):
+    agent = Listener(stage.show("ao-1"), deaf_enters=deaf)
+    babysit("send", "-s", "ao-1", "hello", code=code)
+    assert (agent.messages, agent.pane.typed.count(b"hello")) == (messages, 1)
+
+
+def test_senders_never_interleave(stage):
+    queued = frame("claude-2.1.358-queued-one-50x20")
+    agent = Listener(stage.show("ao-1"), then=queued)
+    with ExitStack() as stack:
+        senders = [stack.enter_context(Running("send", "-s", "ao-1", f"job {n}")) for n in range(4)]
+        assert [sender.wait() for sender in senders] == [0] * 4
+    assert sorted(agent.messages) == [f"job {n}" for n in range(4)]
+
+
+def test_send_wait_waits_for_its_own_turn(stage):
+    agent = Listener(stage.show("ao-1"))
+    with Running("send", "-s", "ao-1", "--wait", "go") as sender:
+        sender.expect("submitted")
+        assert babysit("wait", "ao-1", "--timeout", 1.5, code=124).stdout.startswith(
+            "ao-1: WORKING"
+        )
+        assert sender.process.poll() is None
+        agent.pane.paint(claude("done-after-edits"))
+        assert sender.wait() == 0
+    assert "ao-1: COMPLETED — ✻ Churned" in sender.output
+
+
+def test_wait_for_all_or_any(stage):
+    first, second = stage.show("ao-1", WORKING), stage.show("ao-2", WORKING)
+    with (
+        Running("wait", "ao-1", "ao-2") as both,
+        Running("wait", "ao-1", "ao-2", "--any", "--json") as one,
+    ):
+        second.paint(PERMISSION)
+        assert one.wait() == 0
+        assert both.process.poll() is None
+        first.paint(DONE)
+        assert both.wait() == 0
+    assert [worker["session"] for worker in json.loads(one.output)["workers"]] == ["ao-2"]
+    assert both.output.count("\n") == 2
+
+
+def test_wait_until(stage):
+    pane = stage.show("ao-1", Frame(plain(DONE.text)).edited("for 0s", "for 45m"))
+    assert "STALLED" in babysit("wait", "ao-1", "--until", "idle, completed").stdout
+    pane.paint(WORKING)
+    babysit("wait", "ao-1", "--until", "WORKING")
+    assert "The states are" in babysit("wait", "ao-1", "--until", "done", code=2).stderr
+
+
+def test_a_death_ends_any_wait(stage):
+    stage.show("ao-1", replace(WORKING, command="bash"))
+    assert "DEAD" in babysit("wait", "ao-1", "--until", "completed", code=3).stdout
+    babysit("wait", "ao-1", "--until", "dead")
+
+
+def test_a_server_that_ends_ends_the_wait(stage, rig):
+    stage.show("ao-1", WORKING)
+    fleet = rig("ao-1", saving=False).fleet
+    reached = waiting.reached(fleet, ())
+
+    def after_ending_it(worker):
+        stage.close()
+        fleet.clock.awake += 2
+        return reached(worker)
+
+    (worker,), _ = waiting.wait(fleet, after_ending_it, any_one=False, timeout=None)
+    assert worker.died
+
+
+@pytest.mark.parametrize(
+    "words", [("send", "-s", "x", " \x03"), ("send", "-s", "x", "--timeout", "1", "a"), ("wait",)]
+)
+def test_misuse(words):
+    babysit(*words, code=2)
