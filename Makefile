@@ -20,6 +20,7 @@ accuracy: setup
 bench: setup
 	$(BIN)/python -m benchmarks.snapshot
 	$(BIN)/python -m benchmarks.worst_screens
+	$(BIN)/python -m benchmarks.wrapper
 
 setup:
 	@scripts/setup

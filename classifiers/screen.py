@@ -19,11 +19,6 @@ def plain(text: str) -> str:
     return _ESCAPE.sub("", text)
 
 
-def one_line(text: str) -> str:
-    """`text` as one line that a terminal will only display."""
-    return re.sub(r"[\n\t\u2028\u2029]", " ", plain(text))
-
-
 class Screen:
     """What `tmux capture-pane -p`, with or without `-e`, prints.
 

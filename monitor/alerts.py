@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from classifiers.screen import one_line
 from monitor.clock import Now
 from monitor.events import Event, Listener
 from monitor.fleet import Fleet
@@ -14,6 +13,7 @@ from monitor.history import OUTAGE, Raised
 from monitor.notify.channel import Notice
 from monitor.notify.outbox import Outboxes
 from monitor.notify.wording import alert_text, outage_text
+from monitor.oneline import one_line
 from monitor.remediation import sentinels
 from monitor.remediation.policy import Alert, next_raised
 from monitor.worker import Subject, Worker

@@ -17,7 +17,8 @@ from monitor.fleet import Fleet
 from monitor.notify import desktop, outbox
 from monitor.observe.observer import Observer
 from monitor.observe.panes import list_panes
-from monitor.observe.tmux import Tmux, find_program, version_number
+from monitor.observe.server import find_program
+from monitor.observe.tmux import Tmux, version_number
 from monitor.profiles import user_catalog
 from monitor.selection import Selection
 

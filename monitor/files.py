@@ -7,8 +7,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import quote
-from zlib import crc32
 
 _MAX_NAME = 110  # two of these and a suffix fit a file name
 
@@ -32,6 +30,9 @@ def _folder(variable: str, default: str) -> Path:
 
 def escaped(name: str) -> str:
     """Any text as one file name."""
+    from urllib.parse import quote
+    from zlib import crc32
+
     text = quote(name, safe="", errors="replace")
     return text if len(text) <= _MAX_NAME else f"{text[: _MAX_NAME - 9]}-{crc32(text.encode()):08x}"
 

@@ -9,6 +9,7 @@ from classifiers.states import RESTING
 from monitor.clock import Clock, Now
 from monitor.config import Config
 from monitor.history import History
+from monitor.observe.commands import observe_commands
 from monitor.observe.git import Checkout, Checkouts
 from monitor.observe.observer import Observation, Observer, observe_afresh
 from monitor.observe.panes import Pane, list_panes
@@ -16,8 +17,8 @@ from monitor.observe.tmux import Tmux
 from monitor.records import Records
 from monitor.roster import Roster
 from monitor.selection import Selection
-from monitor.tracking import track, track_gone
-from monitor.worker import Subject, Worker, assess
+from monitor.tracking import track, track_command, track_gone
+from monitor.worker import Subject, Worker, assess, assess_command
 
 _ASK_GIT_AT_REST = 60.0
 _ASK_GIT = 300.0
@@ -43,6 +44,7 @@ class Fleet:
         )
         self.server: str | None = None  # the one that answered last
         self._checkouts = Checkouts()
+        self._commands: dict[str, Worker] = {}
 
     def close(self) -> None:
         self._checkouts.close()
@@ -50,7 +52,8 @@ class Fleet:
     def look(self, *, thorough: bool = False, panes: list[Pane] | None = None) -> list[Worker]:
         """Every worker as it is now. Only a `thorough` look waits for git's latest word."""
         now = self.clock.now()
-        panes = list_panes(self.tmux) if panes is None else panes
+        if panes is None:
+            panes = list_panes(self.tmux) if self.roster.selection.needs_tmux else []
         self.server = panes[0].server if panes else None
         tracked = []
         self.roster.begin(panes)
@@ -64,7 +67,7 @@ class Fleet:
             for subject, history, _ in tracked:
                 self._checkout(subject, history, now, thorough)
             self._checkouts.wait()
-        return [
+        workers = [
             assess(
                 replace(subject, checkout=self._checkout(subject, history, now, thorough)),
                 history,
@@ -74,6 +77,21 @@ class Fleet:
             )
             for subject, history, seen in tracked
         ]
+        return workers + self.look_at_commands()
+
+    def look_at_commands(self) -> list[Worker]:
+        now, selection, workers = self.clock.now(), self.roster.selection, []
+        for command in observe_commands(selection.commands, selection.running_commands):
+            history = self.records.update(
+                command.key, partial(track_command, command=command, now=now)
+            )
+            workers.append(assess_command(command, history, now))
+        found = {worker.name: worker for worker in workers}
+        # One that was pruned stays as it was last seen.
+        self._commands = {
+            id_: last for id_, last in self._commands.items() if id_ in selection.commands
+        } | found
+        return list(self._commands.values())
 
     def afresh(self, pane: Pane) -> Observation | None:
         """One pane at this instant. Any thread may call this."""

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from classifiers import State
 from monitor.clock import Now, span
-from monitor.errors import DIED
+from monitor.errors import DIED, TmuxDownError
 from monitor.events import Event, Kind, Listener
 from monitor.history import OUTAGE
 from monitor.supervisor import Pass, Supervisor
@@ -87,7 +87,8 @@ class Progress:
         if now.awake - self._reported < REPORT_EVERY:
             return
         self._reported = now.awake
-        if workers and not self._fleet.roster.selection.names:
+        selection = self._fleet.roster.selection
+        if workers and not selection.names and not selection.commands:
             self._emit(Event("table", now.wall, "", workers=tuple(workers)))
             return
         for worker in workers:
@@ -100,7 +101,8 @@ class Progress:
             self._last = died | {worker.name: worker for worker in done.workers}
         lost = any(OUTAGE in worker.history.alerts for worker in done.workers)
         going_on = self._keep_watching or self._supervisor.expects_more(done.workers)
-        if going_on or not _all_over(done.workers) or (lost and done.outage):
+        unheard = done.outage and (lost or not isinstance(done.outage, TmuxDownError))
+        if going_on or unheard or not _all_over(done.workers):
             self._settled = None
             return False
         self._settled = now.awake if self._settled is None else self._settled
@@ -116,6 +118,8 @@ class Progress:
         work = f" Uncommitted work: {dirty}." if dirty else ""
         if dead := ", ".join(name for name, worker in self._last.items() if worker.died):
             return Ending(DIED, f"Ended: {dead} died.{work}")
+        if failed := ", ".join(worker.name for worker in workers if worker.state is State.ERRORED):
+            return Ending(0, f"Ended: {failed} failed.{work}")
         return Ending(0, f"All workers have finished.{work}")
 
     def _say(self, kind: Kind, message: str, worker: Worker | None = None) -> None:

@@ -32,7 +32,9 @@ class Roster:
         self.subjects: dict[str, Subject] = {}
         self._observer = observer
         self._skipped = None if selection.own_pane else own_pane
-        self._earlier = {key: history for key, history in recorded.items() if resume}
+        self._earlier = {
+            key: history for key, history in recorded.items() if resume and key[:1].isdigit()
+        }  # panes
         self._wanted = {key for key, history in recorded.items() if history.agent}
         self._further: set[str] = set()  # workers that were not the first of their session
         self._begun = False

@@ -21,10 +21,16 @@ class Selection(Struct, frozen=True):
     globs: tuple[str, ...] = ()
     agents: bool = False  # and every other pane that runs an agent
     own_pane: bool = True  # whether the pane that babysit runs in may be a worker
+    commands: tuple[str, ...] = ()  # the ids of wrapped commands
+    running_commands: bool = False
+
+    @property
+    def needs_tmux(self) -> bool:
+        return bool(self.names or not self.commands)
 
     def covers(self, session: str, key: str, ao: Ao) -> bool:
         """`names` must have been through `resolve`."""
-        if self.names:
+        if self.names or self.commands:
             return session in self.names or key in self.names
         ao_id = _ao_id(session, ao)
         if self.globs:

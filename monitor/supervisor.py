@@ -53,7 +53,7 @@ class Supervisor:
     ) -> Pass:
         """`introduce` is given the workers before anything is said about them."""
         self._collect_answers()
-        outage = None
+        outage: TmuxUnreachableError | None = None
         try:
             workers = self.fleet.look(thorough=thorough)
         except TmuxUnreachableError as error:
@@ -61,9 +61,11 @@ class Supervisor:
                 self.fleet.roster.begin([])
             except UnknownNameError:
                 raise error from None  # the server is why the name cannot be found
-            if not isinstance(error, TmuxDownError):
-                return self._not_answering(error)
-            outage, workers = error, self.fleet.look(panes=[])
+            if isinstance(error, TmuxDownError):
+                outage, workers = error, self.fleet.look(panes=[])
+            else:
+                self._report_no_answer(error)
+                outage, workers = error, self.fleet.look_at_commands()
         if introduce:
             introduce(workers)
         now = self.fleet.clock.now()
@@ -97,7 +99,7 @@ class Supervisor:
         self._outboxes.finish()
         self.fleet.close()
 
-    def _not_answering(self, error: TmuxUnreachableError) -> Pass:
+    def _report_no_answer(self, error: TmuxUnreachableError) -> None:
         live = [
             subject
             for key, subject in self.fleet.roster.subjects.items()
@@ -106,8 +108,6 @@ class Supervisor:
             and not has_finished(history)
         ]
         self._alerts.outage(live, State.HUNG, str(error), self.fleet.clock.now())
-        self._outboxes.dispatch()
-        return Pass([], outage=error)
 
     def _report_lost_server(self, workers: list[Worker], now: Now) -> None:
         server = self.fleet.server
@@ -204,14 +204,21 @@ class Supervisor:
             told = worker.reason == CLOSED or {episode_key(worker), OUTAGE} & {
                 *worker.history.alerts
             }
-            if worker.seen is None and told and worker.age > _REMEMBER_GONE and self.fleet.server:
+            if (
+                worker.reason in (GONE, CLOSED)
+                and told
+                and worker.age > _REMEMBER_GONE
+                and self.fleet.server
+            ):
                 self.fleet.forget(worker.subject.key)
-        for key in self._told.keys() - self.fleet.roster.subjects.keys():
+        for key in (
+            self._told.keys() - self.fleet.roster.subjects.keys() - {w.subject.key for w in workers}
+        ):
             del self._told[key]
             self._alerts.forget(key)
         if not self._dry and now.awake - self._pruned > _PRUNE_EVERY:
             self._pruned = now.awake
-            paths = {records.path(worker.subject.key) for worker in workers}
+            paths = {records.path(key) for key in self._told}
             sentinels.prune([worker.name for worker in workers], paths)
 
     def _channel_failed(self, message: str) -> None:

@@ -10,6 +10,7 @@ from classifiers.states import BACKGROUND_SHELL, BUSY, INTERRUPTED, RESTING, STA
 from monitor.clock import Now
 from monitor.history import CLOSED, EXITED, GONE, OUTAGE, SHELL, STOPPED, History, Raised
 from monitor.observe.claude_status import Status
+from monitor.observe.commands import Command
 from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
 
@@ -51,6 +52,27 @@ def track_gone(before: History, now: Now) -> History:
         return before
     history = _enter(before, before, State.DEAD, CLOSED if has_finished(before) else GONE, now)
     return replace(history, written=now.awake)
+
+
+def track_command(before: History | None, command: Command, now: Now) -> History:
+    """A wrapped command says how it stands, and since when. Each run is an episode."""
+    if before and (
+        before.written > now.awake or (before.state, before.episode) == (command.state, command.run)
+    ):
+        return before
+    age = 0 if before else min(max(now.wall - command.changed, 0), now.awake)
+    return History(
+        session=command.id,
+        folder=command.folder,
+        born=now.awake - age,
+        written=now.awake,
+        state=command.state,
+        reason=command.reason,
+        since=now.awake - age,
+        since_wall=now.wall - age,
+        changed=now.awake - age,
+        episode=command.run,
+    )
 
 
 def has_finished(history: History) -> bool:

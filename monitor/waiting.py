@@ -23,7 +23,7 @@ def reached(fleet: Fleet, until: Collection[State]) -> Condition:
     def holds(worker: Worker) -> bool:
         if worker.state in until and worker.state in BUSY:
             return True
-        if worker.age < _STEADY and worker.state is worker.history.state:
+        if worker.age < _STEADY and worker.state is worker.history.state and not worker.wrapped:
             return False
         if worker.state in (State.DEAD, State.UNKNOWN) and worker.state not in until:
             alert = decide(worker, fleet.config, fleet.clock.now()).alert

@@ -10,6 +10,7 @@ from monitor.clock import Now, iso, span
 from monitor.config import After
 from monitor.history import CLOSED, SHELL, SILENT, STOPPED, History
 from monitor.observe.ao import AoWorker
+from monitor.observe.commands import Command
 from monitor.observe.git import Checkout
 from monitor.observe.observer import Observation
 from monitor.observe.panes import pane_of
@@ -32,6 +33,7 @@ class Worker(Struct, frozen=True, kw_only=True):
     subject: Subject
     history: History
     seen: Observation | None  # None once its pane has gone
+    wrapped: bool = False  # a wrapped command, which has no pane
     stale: bool  # another process has looked since, so `seen` is older than `history`
     state: State
     reason: str | None
@@ -52,6 +54,8 @@ class Worker(Struct, frozen=True, kw_only=True):
 
     @property
     def finished(self) -> bool:
+        if self.wrapped:
+            return self.state in (State.COMPLETED, State.ERRORED)
         return self.reason == CLOSED or (
             self.state in FINISHED
             and (self.state, self.reason) != (State.COMPLETED, BACKGROUND_SHELL)
@@ -74,7 +78,7 @@ class Worker(Struct, frozen=True, kw_only=True):
     def as_json(self) -> dict[str, object]:
         return {
             "session": self.history.session,
-            "pane": self.pane,
+            "pane": None if self.wrapped else self.pane,
             "agent": self.history.agent,
             "state": self.state.value,
             "reason": self.reason,
@@ -110,6 +114,25 @@ def assess(
         pr=(ao.pr if ao else None) or line.pr,
         branch=next(filter(None, branches), None),
         uncommitted=uncommitted,
+    )
+
+
+def assess_command(command: Command, history: History, now: Now) -> Worker:
+    """No timer applies: a command may be silent for as long as it likes."""
+    return Worker(
+        subject=Subject(command.key, command.id, explicit=False),
+        history=history,
+        seen=None,
+        wrapped=True,
+        stale=history.written > now.awake,
+        state=history.state,
+        reason=history.reason,
+        age=now.awake - history.since,
+        since=history.since_wall,
+        activity=command.activity,
+        pr=None,
+        branch=None,
+        uncommitted=None,
     )
 
 

@@ -4,6 +4,16 @@ import gc
 import os
 import sys
 
+# What can start the short form of `babysit run`, and whether each takes a value.
+RUN_OPTIONS = {
+    "--": False,
+    "-d": False,
+    "--detach": False,
+    "--id": True,
+    "--name": True,
+    "--max-log": True,
+}
+
 
 def main() -> None:
     # Importing makes many objects and no garbage; `Commands` turns collection on again.
@@ -16,7 +26,10 @@ def main() -> None:
         getattr(sys, name).reconfigure(errors="replace")
     from monitor.cli.root import babysit
 
+    words = sys.argv[1:]
+    if words and words[0].partition("=")[0] in RUN_OPTIONS:
+        words.insert(0, "run")
     try:
-        babysit(prog_name="babysit")
+        babysit(words, prog_name="babysit")
     finally:
         gc.freeze()  # spares the collection at exit

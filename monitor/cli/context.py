@@ -1,7 +1,10 @@
 """Builds what a command needs from the options that it was given."""
 
+from collections.abc import Sequence
+
 import click
 
+from monitor.cli.options import chosen_address
 from monitor.clock import Clock
 from monitor.config import Config, load_config
 from monitor.errors import BabysitError
@@ -10,6 +13,7 @@ from monitor.observe.observer import Observation
 from monitor.observe.tmux import Tmux
 from monitor.profiles import user_catalog
 from monitor.selection import Selection
+from monitor.targets import TMUX, target
 from monitor.worker import Worker
 
 
@@ -18,19 +22,27 @@ def chosen_config() -> Config:
 
 
 def chosen_tmux() -> Tmux:
-    meta = click.get_current_context().meta
-    return Tmux(meta.get("babysit.socket_name"), meta.get("babysit.socket_path"))
+    return Tmux(chosen_address())
 
 
-def one_worker(fleet: Fleet, name: str) -> tuple[Worker, Observation]:
-    """The worker that `name`, the fleet's only name, stands for."""
+def named(names: Sequence[str], *, own_pane: bool = True) -> Selection:
+    """The workers and wrapped commands that have these names."""
+    targets = [target(name, chosen_address()) for name in names]
+    workers = tuple(found for found in targets if isinstance(found, str))
+    commands = tuple(found.id for found in targets if not isinstance(found, str))
+    return Selection(workers, own_pane=own_pane, commands=commands)
+
+
+def look_at(name: str, *, own_pane: bool = True) -> tuple[Fleet, Worker, Observation]:
+    """The one tmux worker that `name` stands for."""
+    fleet = open_fleet(Selection((name.removeprefix(TMUX),), own_pane=own_pane), chosen_config())
     workers = [(worker, worker.seen) for worker in fleet.look(thorough=True) if worker.seen]
     if len(workers) > 1:
         panes = ", ".join(worker.pane for worker, _ in workers)
         raise BabysitError(f"{name!r} has several agents. Give one of their panes: {panes}.")
     if not workers:
         raise BabysitError(f"{name!r} has just gone.")
-    return workers[0]
+    return fleet, *workers[0]
 
 
 def open_fleet(

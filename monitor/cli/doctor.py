@@ -2,10 +2,10 @@
 
 import click
 
-from classifiers.screen import one_line
 from monitor.cli.context import chosen_tmux
 from monitor.cli.options import place_options
 from monitor.doctor import examine
+from monitor.oneline import one_line
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 

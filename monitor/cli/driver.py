@@ -5,7 +5,8 @@ from typing import IO, Any
 
 import click
 
-from monitor.cli.context import chosen_config
+from monitor.cli.context import chosen_config, named
+from monitor.cli.options import complete_names
 from monitor.cli.watch import WatchOptions, start, watch_options
 from monitor.driver import advice
 from monitor.driver.failures import located
@@ -13,11 +14,10 @@ from monitor.driver.logs import find_failure
 from monitor.driver.poll import files_of
 from monitor.errors import BabysitError
 from monitor.observe.git import top_folder
-from monitor.selection import Selection
 
 
 @click.command()
-@click.argument("names", nargs=-1, metavar="NAME...")
+@click.argument("names", shell_complete=complete_names, nargs=-1, metavar="NAME...")
 @click.option("--log", type=click.File("rb"), metavar="FILE", help="Only print this log's message.")
 @click.option("--check", metavar="NAME", help="The check that the log is from.")
 @watch_options
@@ -33,7 +33,7 @@ def driver(
         raise click.UsageError("Give either NAME, or --log FILE and --check NAME.")
     config = chosen_config()
     if log is None or check is None:
-        start(Selection(names), config, WatchOptions(**options | {"driver": True}))
+        start(named(names), config, WatchOptions(**options | {"driver": True}))
         return
     failure = find_failure(log, check)
     if failure is None:

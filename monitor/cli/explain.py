@@ -7,20 +7,19 @@ import click
 from msgspec.structs import replace
 
 from classifiers import State
-from monitor.cli.context import chosen_config, one_worker, open_fleet
-from monitor.cli.options import place_options
+from monitor.cli.context import look_at
+from monitor.cli.options import complete_names, place_options
 from monitor.cli.screens import read_saved, screen_options
 from monitor.errors import BabysitError, TmuxError, UnknownNameError
 from monitor.profiles import user_catalog
 from monitor.remediation.attempts import holding_back
 from monitor.remediation.policy import decide
 from monitor.remediation.resume import holding_off
-from monitor.selection import Selection
 from monitor.views import explanation
 
 
 @click.command()
-@click.argument("target", metavar="NAME|FILE")
+@click.argument("target", shell_complete=complete_names, metavar="NAME|FILE")
 @screen_options
 @place_options
 def explain(target: str, agent: str | None, title: str) -> None:
@@ -41,8 +40,7 @@ def explain(target: str, agent: str | None, title: str) -> None:
 
 
 def _of_worker(name: str) -> Iterator[str]:
-    fleet = open_fleet(Selection((name,)), chosen_config())
-    worker, seen = one_worker(fleet, name)
+    fleet, worker, seen = look_at(name)
     now = fleet.clock.now()
     decision = decide(replace(worker, stale=False), fleet.config, now)
     if decision.answer_trust and (refusal := holding_back(fleet, worker, seen)):

@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import click
 
+from monitor.observe.server import Address
+
 Command = TypeVar("Command", bound=Callable[..., object])
 
 
@@ -36,3 +38,17 @@ def not_nan(ctx: click.Context, parameter: click.Parameter, value: float | None)
     if value != value:
         raise click.BadParameter("nan is not a number.")
     return value
+
+
+def chosen_address(ctx: click.Context | None = None) -> Address:
+    meta = (ctx or click.get_current_context()).meta
+    return Address(meta.get("babysit.socket_name"), meta.get("babysit.socket_path"))
+
+
+def complete_names(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    from monitor.wrapper import sessions
+
+    names = {sessions.LATEST, *(session.id for session in sessions.every())}
+    if ctx.command.name not in ("kill", "restart", "attach"):
+        names |= chosen_address(ctx).names()
+    return sorted(name for name in names if name.startswith(start))

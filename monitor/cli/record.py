@@ -6,16 +6,15 @@ import click
 
 from classifiers import State
 from classifiers.states import TIMED
-from monitor.cli.context import chosen_config, one_worker, open_fleet
-from monitor.cli.options import place_options
+from monitor.cli.context import look_at
+from monitor.cli.options import complete_names, place_options
 from monitor.errors import BabysitError
 from monitor.observe.processes import Kind
 from monitor.recording import Label, save
-from monitor.selection import Selection
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=complete_names)
 @click.option(
     "--state",
     type=click.Choice([state.value for state in State], case_sensitive=False),
@@ -37,7 +36,7 @@ def record(
     name: str, state: str | None, reason: str | None, scenario: str, agent_version: str, out: Path
 ) -> None:
     """Save a worker's screen for a bug report or a test."""
-    worker, seen = one_worker(open_fleet(Selection((name,)), chosen_config()), name)
+    _, worker, seen = look_at(name)
     reading, menu = seen.reading, seen.reading.menu
     # What the timers add is not on the screen, so by default it is not in the label.
     labelled = State(state) if state else worker.history.state

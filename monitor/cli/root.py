@@ -2,12 +2,15 @@
 
 import gc
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from monitor.cli.options import place_options
 from monitor.errors import BabysitError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Section of --help, then command, then the module that defines it.
 SECTIONS = {
@@ -18,35 +21,72 @@ SECTIONS = {
         "record": "record",
     },
     "Watch": {"watch": "watch", "watch-all": "watch", "pr": "pr", "driver": "driver"},
-    "Steer": {"send": "send", "wait": "wait"},
-    "Set up": {"demo": "demo", "doctor": "doctor", "install-skill": "install_skill"},
+    "A worker or a wrapped command": {
+        "status": "status",
+        "log": "log",
+        "send": "send",
+        "wait": "wait",
+    },
+    "Wrap": {"run": "run"}
+    | dict.fromkeys(("list", "attach", "restart", "kill", "prune"), "sessions"),
+    "Set up": {
+        "demo": "demo",
+        "doctor": "doctor",
+        "install-skill": "install_skill",
+        "config": "shells",
+        "upgrade": "upgrade",
+    },
 }
-_MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+ALIASES = {
+    "ls": "list",
+    "st": "status",
+    "info": "status",
+    "logs": "log",
+    "r": "restart",
+    "stop": "kill",
+    "type": "send",
+}
+_LISTED = {name: module for section in SECTIONS.values() for name, module in section.items()} | {
+    "help": "root"
+}
+_MODULES = _LISTED | {"complete": "shells"}
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return [*_LISTED, *ALIASES]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        name = cmd_name.lower()
+        name = ALIASES.get(cmd_name.lower(), cmd_name.lower())
         if name not in _MODULES:
             from difflib import get_close_matches
 
-            near = get_close_matches(name, _MODULES, 2)
-            hint = f" Did you mean {' or '.join(near)}?" if near else ""
-            ctx.fail(f"No such command {cmd_name!r}.{hint}")
+            near = get_close_matches(name, _LISTED, 2)
+            hint = (
+                f"Did you mean {' or '.join(near)}?"
+                if near
+                else f"To wrap it: babysit -- {cmd_name}"
+            )
+            ctx.fail(f"No such command {cmd_name!r}. {hint}")
         module = import_module(f"monitor.cli.{_MODULES[name]}")
         gc.freeze()
         gc.enable()
-        command: click.Command = getattr(module, name.replace("-", "_"))
-        return command
+        return next(
+            c for c in vars(module).values() if isinstance(c, click.Command) and c.name == name
+        )
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        names = (name for name in self.list_commands(ctx) if name.startswith(incomplete))
+        return [*map(CompletionItem, names), *click.Command.shell_complete(self, ctx, incomplete)]
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
             commands = ((name, self.get_command(ctx, name)) for name in names)
+            rows = [(name.ljust(13), c.get_short_help_str(62)) for name, c in commands if c]
             with formatter.section(title):
-                formatter.write_dl([(name, c.get_short_help_str(62)) for name, c in commands if c])
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -57,7 +97,22 @@ class Commands(click.Group):
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="babysit", message="babysit %(version)s")
+@click.version_option(
+    None, "-V", "--version", package_name="babysit", message="babysit %(version)s"
+)
 @place_options
 def babysit() -> None:
-    """Watch AI coding agents in tmux."""
+    """Watch AI coding agents in tmux, and give any command an API."""
+
+
+@click.command("help")
+@click.argument("name", required=False)
+@click.pass_context
+def help_(ctx: click.Context, name: str | None) -> None:
+    """Print the help of babysit, or of one command."""
+    root = ctx.find_root()
+    command = babysit.get_command(root, name) if name else None
+    about = click.Context(command, root, command.name) if command else root
+    click.echo(about.get_help())
+    if aliases := [alias for alias, full in ALIASES.items() if command and full == command.name]:
+        click.echo(f"\nAliases: {', '.join(aliases)}")

@@ -7,11 +7,10 @@ import msgspec
 
 from classifiers import State
 from monitor import waiting
-from monitor.cli.context import chosen_config, open_fleet
-from monitor.cli.options import Command, json_option, not_nan, place_options
+from monitor.cli.context import chosen_config, named, open_fleet
+from monitor.cli.options import Command, complete_names, json_option, not_nan, place_options
 from monitor.errors import DIED, TIMED_OUT
 from monitor.fleet import Fleet
-from monitor.selection import Selection
 from monitor.views.report import state_line
 
 
@@ -42,7 +41,7 @@ def wait_options(command: Command) -> Command:
 
 
 @click.command()
-@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@click.argument("names", shell_complete=complete_names, nargs=-1, required=True, metavar="NAME...")
 @click.option("--any", "any_one", is_flag=True, help="Return for the first worker, not the last.")
 @wait_options
 def wait(
@@ -52,7 +51,7 @@ def wait(
 
     Prints the state of each. Exits 3 if one died, and 124 on a timeout.
     """
-    fleet = open_fleet(Selection(names, own_pane=False), chosen_config())
+    fleet = open_fleet(named(names, own_pane=False), chosen_config())
     wait_and_exit(fleet, waiting.reached(fleet, until), until, timeout, as_json, any_one=any_one)
 
 

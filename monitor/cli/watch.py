@@ -7,8 +7,8 @@ import click
 from msgspec import Struct
 from msgspec.structs import replace
 
-from monitor.cli.context import chosen_config, open_fleet
-from monitor.cli.options import Command, json_option, not_nan, place_options
+from monitor.cli.context import chosen_config, named, open_fleet
+from monitor.cli.options import Command, complete_names, json_option, not_nan, place_options
 from monitor.config import MAX_SECONDS, MIN_POLL, Config, Seconds
 from monitor.events import Event
 from monitor.notify.channels import configured
@@ -77,7 +77,7 @@ def _fleet_options(command: Command) -> Command:
 
 
 @click.command()
-@click.argument("names", nargs=-1, metavar="NAME...")
+@click.argument("names", shell_complete=complete_names, nargs=-1, metavar="NAME...")
 @click.option("--all", "everything", is_flag=True, help="The same as watch-all.")
 @_fleet_options
 @watch_options
@@ -86,14 +86,15 @@ def watch(
 ) -> None:
     """Watch the named workers until they finish.
 
-    A NAME is a whole session name, an ao id or a pane id. Trust dialogs are answered; all else
-    that needs a person prints a [NOTIFY] line. Exits 0 when finished or out of time, 3 if a
-    worker died.
+    A NAME is a whole session name, an ao id, a pane id or a wrapped command. Trust dialogs are
+    answered; all else that needs a person prints a [NOTIFY] line. Exits 0 when finished or out of
+    time, 3 if a worker died.
     """
     if bool(names) == (everything or bool(globs) or agents):
         raise click.UsageError("Give either NAME, or --all, --match or --agents.")
     config = chosen_config()
-    start(Selection(names, globs or config.workers, agents), config, WatchOptions(**options))
+    selection = named(names) if names else Selection((), globs or config.workers, agents)
+    start(selection, config, WatchOptions(**options))
 
 
 @click.command("watch-all")

@@ -13,6 +13,7 @@ from pathlib import Path
 import click
 
 from monitor.errors import BabysitError
+from monitor.observe.server import Address
 from monitor.observe.tmux import Tmux
 
 _PARTS = {"ao-6305": "stalled", "ao-6307": "limited", "ao-6309": "trust", "ao-6312": "working"}
@@ -26,7 +27,7 @@ def run() -> None:
     # In /tmp, because macOS's own temporary folder makes too long a path for a socket.
     with tempfile.TemporaryDirectory(prefix="babysit-demo-", dir="/tmp") as name:
         home = Path(name)
-        tmux = Tmux(path=home / "tmux")
+        tmux = Tmux(Address(path=home / "tmux"))
         try:
             _set_stage(tmux, home)
             _show(home, tmux)

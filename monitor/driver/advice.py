@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from classifiers.documents import parse
-from classifiers.screen import one_line
 from monitor.driver.failures import Failure
+from monitor.oneline import one_line
 
 MAX_QUOTE = 160
 _NAME = re.compile(r"[\w.:/<>\[\]|,*&-]{1,60}")

@@ -4,14 +4,14 @@ import os
 import subprocess
 from pathlib import Path
 
-from classifiers.screen import one_line
 from classifiers.states import BUSY
 from monitor.driver.poll import head_of
 from monitor.errors import NotSentError
 from monitor.fleet import Fleet
 from monitor.observe.ao import AoWorker
 from monitor.observe.panes import Pane, list_panes
-from monitor.observe.tmux import find_program
+from monitor.observe.server import find_program
+from monitor.oneline import one_line
 from monitor.remediation import messages
 
 _AO_TIMEOUT = 60.0

@@ -50,7 +50,7 @@ class Driver:
         return [*waiting, *self._polls.running, *self._sends.running]
 
     def expects_more(self, worker: Worker) -> bool:
-        alive = worker.state is not State.DEAD
+        alive = worker.seen is not None and worker.state is not State.DEAD
         return alive and top_folder(worker.folder) is not None and not self._driving(worker).settled
 
     def close(self) -> None:

@@ -14,9 +14,9 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from classifiers.screen import one_line
 from monitor.errors import BabysitError
-from monitor.observe.tmux import find_program
+from monitor.observe.server import find_program
+from monitor.oneline import one_line
 
 TIMEOUT = 30.0
 LOG_TIMEOUT = 120.0

@@ -96,7 +96,7 @@ def _in_job(lines: Iterator[str]) -> Failure | None:
         if not ahead:
             break
         line = ahead[0]
-        if not _WORTH_READING.search(line):
+        if ": warning: " in line or not _WORTH_READING.search(line):
             pass
         elif line.startswith("##[group]Run "):
             # The step before passed, unless it was an action: those give no exit code.

@@ -21,6 +21,11 @@ _NEXT_STEP = {
 def alert_text(worker: Worker, now: Now, tmux: str, command: str | None, note: str | None) -> str:
     """`tmux` is how to reach the server, `command` starts the agent, `note` explains a refusal."""
     history, activity = worker.history, worker.activity
+    if worker.wrapped:
+        verb = {State.DEAD: "lost its owner", State.ERRORED: "failed"}.get(worker.state, "finished")
+        steps = f"See: babysit log -s {worker.name} --tail 50"
+        again = "" if verb == "finished" else f". To run it again: babysit restart -s {worker.name}"
+        return f"{verb}: {activity}. {steps}{again}"
     look = f"{tmux} attach -t {worker.pane}"
     lasted = span(now.awake - history.since)
     work = f" It has uncommitted changes in {history.folder}." if worker.uncommitted else ""

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from classifiers.screen import plain
+from monitor.observe.server import AO_SESSION
 
-_SESSION = re.compile(r"[0-9a-f]{12}-(.+-\d+)")
 _MAX_BYTES = 1 << 20
 
 
@@ -27,7 +27,7 @@ class AoWorker(Struct, frozen=True):
 
 def id_in(session: str) -> str | None:
     """`ao-7` for the session `<12 hex digits>-ao-7`."""
-    found = _SESSION.fullmatch(session)
+    found = AO_SESSION.fullmatch(session)
     return found[1] if found else None
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from monitor.observe.tmux import find_program
+from monitor.observe.server import find_program
 
 TIMEOUT = 5.0
 

@@ -1,25 +1,17 @@
 """One tmux server, reached through libtmux, with a deadline on every call."""
 
-import os
 import re
 import shlex
-import shutil
 import threading
 from collections.abc import Sequence
-from pathlib import Path
+from functools import cached_property
 
 from libtmux.common import tmux_cmd
 
 from monitor.errors import TmuxDownError, TmuxError, TmuxUnreachableError
+from monitor.observe.server import TIMEOUT, Address, find_program
 
-TIMEOUT = 5.0
-# Where package managers put programs that the PATH of cron and launchd leaves out.
-_BEYOND_CRON = ("/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin")
 _NO_SERVER = ("no server running", "No such file or directory)", "server exited", "lost server")
-
-
-def find_program(name: str) -> str | None:
-    return shutil.which(name) or shutil.which(name, path=os.pathsep.join(_BEYOND_CRON))
 
 
 def version_number(text: str) -> tuple[int, int]:
@@ -44,22 +36,16 @@ class _Call(tmux_cmd):
 
 
 class Tmux:
-    """`name` and `path` are tmux's own `-L` and `-S`."""
-
-    def __init__(self, name: str | None = None, path: Path | None = None) -> None:
-        program = find_program("tmux")
-        if program is None:
-            raise TmuxError("tmux is not installed, or not on PATH. Install tmux 3.2 or later.")
-        self.program = program
-        self._choice = ["-S", str(path.absolute())] if path else ["-L", name] if name else []
+    def __init__(self, address: Address | None = None) -> None:
+        address = address or Address()
+        self.socket, self.own_pane, self._choice = address.socket, address.own_pane, address.options
         self._stuck: _Call | None = None
-        inside, *_ = os.environ.get("TMUX", "").rsplit(",", 2)
-        if path is None and name is None and inside:
-            path = Path(inside)
-        sockets = Path(os.environ.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}")
-        self.socket = (path or sockets / (name or "default")).resolve()
-        same_server = inside and Path(inside).resolve() == self.socket
-        self.own_pane = os.environ.get("TMUX_PANE") if same_server else None
+
+    @cached_property
+    def program(self) -> str:
+        if program := find_program("tmux"):
+            return program
+        raise TmuxError("tmux is not installed, or not on PATH. Install tmux 3.2 or later.")
 
     @property
     def shell_words(self) -> str:

@@ -6,11 +6,11 @@ import click
 
 from classifiers import Reading, Screen, State
 from classifiers.profile import Test
-from classifiers.screen import one_line
 from monitor.clock import Now, iso, span
 from monitor.config import Config
 from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
+from monitor.oneline import one_line
 from monitor.remediation.policy import Decision, next_raised
 from monitor.views.table import COLOURS
 from monitor.worker import Worker

@@ -10,9 +10,9 @@ from contextlib import suppress
 import click
 import msgspec
 
-from classifiers.screen import one_line
 from monitor.clock import iso
 from monitor.events import Event
+from monitor.oneline import one_line
 from monitor.views.table import COLOURS, table
 from monitor.worker import Worker
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from classifiers import State
-from classifiers.screen import one_line
+from monitor.oneline import one_line
 from monitor.worker import Worker
 
 _HEADINGS = ("Session", "State", "PR", "Uncommitted", "Last activity")

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from classifiers import Screen, classify
-from classifiers.screen import one_line, plain
+from classifiers.screen import plain
+from monitor.oneline import one_line
 from tests.support.frames import DONE, PERMISSION, TRUST_ON_NO, WORKING, claude, frame
 
 

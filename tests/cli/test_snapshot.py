@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from monitor.errors import TmuxError
-from monitor.observe import tmux
+from monitor.observe import server, tmux
 from tests.support.command import BABYSIT, babysit, snapshot
 from tests.support.frames import DONE, IDLE, WORKING, Frame, claude
 from tests.support.stage import Stage, eventually
@@ -121,9 +121,9 @@ def test_no_server_is_not_the_same_as_no_workers(stage):
 
 def test_tmux_missing(home, monkeypatch):
     monkeypatch.setenv("PATH", str(home))
-    monkeypatch.setattr(tmux, "_BEYOND_CRON", ())
+    monkeypatch.setattr(server, "_BEYOND_CRON", ())
     with pytest.raises(TmuxError, match="tmux is not installed"):
-        tmux.Tmux()
+        tmux.Tmux().run("list-panes")
 
 
 def test_a_repositorys_own_monitor_is_not_run(stage, repository, home):

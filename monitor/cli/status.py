@@ -1,0 +1,55 @@
+"""`babysit status`."""
+
+import json
+
+import click
+
+from monitor.cli.options import json_option, place_options
+from monitor.cli.target import as_worker, chosen_target, session_option
+from monitor.oneline import one_line
+from monitor.wrapper.sessions import Session
+
+Report = tuple[dict[str, object], dict[str, object]]  # for a program, and for a person
+
+
+@click.command()
+@session_option
+@json_option('Print {"session": ..., "status": {...}}.')
+@place_options
+def status(name: str | None, as_json: bool) -> None:
+    """Show how a wrapped command or a worker stands."""
+    chosen = chosen_target(name)
+    fields, lines = _of_worker(chosen) if isinstance(chosen, str) else _of_session(chosen)
+    known = (
+        f"{f'{key}:':<8} {one_line(str(value))}"
+        for key, value in lines.items()
+        if value is not None
+    )
+    click.echo(json.dumps(fields) if as_json else "\n".join(known))
+
+
+def _of_session(session: Session) -> Report:
+    problem = session.status.get("log_incomplete")
+    return {"session": session.id, "status": session.status, "alive": session.alive}, {
+        "session": session.id,
+        "cmd": session.command,
+        "name": session.meta.get("name"),
+        "state": session.label,
+        "exit": session.status["exit_code"],
+        "log": f"incomplete ({problem})" if problem else None,
+    }
+
+
+def _of_worker(name: str) -> Report:
+    from monitor.cli.context import look_at
+
+    with as_worker(name):
+        _, worker, _ = look_at(name)
+    return {"session": worker.history.session, "status": worker.as_json()}, {
+        "session": worker.history.session,
+        "pane": worker.pane,
+        "agent": worker.history.agent,
+        "state": worker.state,
+        "reason": worker.reason,
+        "shows": worker.activity,
+    }

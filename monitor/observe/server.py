@@ -1,0 +1,53 @@
+"""Where a tmux server is. This is apart from libtmux, whose import the quickest commands skip."""
+
+import os
+import re
+from pathlib import Path
+
+TIMEOUT = 5.0
+AO_SESSION = re.compile(r"[0-9a-f]{12}-(.+-\d+)")
+# Where package managers put programs that the PATH of cron and launchd leaves out.
+_BEYOND_CRON = ("/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin")
+
+
+def find_program(name: str) -> str | None:
+    paths = (Path(folder, name) for folder in (*os.get_exec_path(), *_BEYOND_CRON))
+    return next((str(path) for path in paths if os.access(path, os.X_OK) and path.is_file()), None)
+
+
+class Address:
+    """`name` and `path` are tmux's own `-L` and `-S`."""
+
+    def __init__(self, name: str | None = None, path: Path | None = None) -> None:
+        self.options = ["-S", str(path.absolute())] if path else ["-L", name] if name else []
+        inside, *_ = os.environ.get("TMUX", "").rsplit(",", 2)
+        if path is None and name is None and inside:
+            path = Path(inside)
+        sockets = Path(os.environ.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}")
+        self.socket = (path or sockets / (name or "default")).resolve()
+        same_server = inside and Path(inside).resolve() == self.socket
+        self.own_pane = os.environ.get("TMUX_PANE") if same_server else None
+
+    def names(self) -> set[str]:
+        """The names of its sessions, and their ao ids. Empty if there is no answer."""
+        program = find_program("tmux") if self.socket.exists() else None
+        if program is None:
+            return set()
+        import select
+
+        reader, writer = os.pipe()
+        streams = [
+            (os.POSIX_SPAWN_DUP2, writer, 1),
+            (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+        ]
+        command = [program, "-u", *self.options, "list-sessions", "-F", "#S"]
+        pid = os.posix_spawn(program, command, os.environ, file_actions=streams)
+        os.close(writer)
+        output = b""
+        while select.select((reader,), (), (), TIMEOUT)[0] and (more := os.read(reader, 1 << 16)):
+            output += more
+        os.close(reader)
+        os.kill(pid, 9)
+        os.waitpid(pid, 0)
+        sessions = output.decode(errors="replace").splitlines()
+        return {*sessions, *(found[1] for found in map(AO_SESSION.fullmatch, sessions) if found)}

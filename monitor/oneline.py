@@ -1,0 +1,11 @@
+"""Makes any text safe to print on one line. It imports nothing of ours, so it is quick."""
+
+import re
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x1f\x7f-\x9f\u2028\u2029]", _blank, text)
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " if found[0].isspace() else ""

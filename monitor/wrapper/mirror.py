@@ -1,0 +1,90 @@
+"""Copies output to standard output without ever waiting for it. What is behind waits in the log."""
+
+import os
+import select
+import stat
+import time
+from collections import deque
+from contextlib import suppress
+from io import FileIO
+
+from monitor.wrapper.log import CHUNK
+
+STALLED_AFTER = 0.5
+_MOST_IN_MEMORY = 8 << 20
+
+
+class _Span:
+    """Bytes that are still to be shown: a stretch of a log file."""
+
+    def __init__(self, file: FileIO, start: int, end: int) -> None:
+        self.file, self.start, self.end = file, start, end
+
+
+class Mirror:
+    def __init__(self) -> None:
+        self.descriptor = 1
+        # Standard output is shared with other programs, so it cannot be made non-blocking.
+        kind = os.fstat(1).st_mode
+        self._gulp = select.PIPE_BUF if stat.S_ISFIFO(kind) or stat.S_ISSOCK(kind) else None
+        with suppress(OSError):
+            self.descriptor = os.open(os.ttyname(1), os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        self.broken: OSError | None = None
+        self.backlog: deque[bytes | _Span] = deque()
+        self._in_memory = 0
+        self._progressed = 0.0
+
+    def holds_back(self) -> bool:
+        """A slow reader slows the command, as it would without us. A stalled one does not."""
+        flowing = self.backlog and time.monotonic() - self._progressed < STALLED_AFTER
+        return bool(flowing) or self._in_memory > _MOST_IN_MEMORY
+
+    def add(self, data: bytes, file: FileIO | None, end: int) -> None:
+        """`data` is what `file` holds just before `end`, unless the log could not take it."""
+        if not self.backlog:
+            data = data[self._write(data) :]
+            if data:
+                self._progressed = time.monotonic()
+        if not data or self.broken:
+            return
+        last = self.backlog[-1] if self.backlog else None
+        if file is None:
+            self.backlog.append(data)
+            self._in_memory += len(data)
+        elif isinstance(last, _Span) and last.file is file and last.end == end - len(data):
+            last.end = end
+        else:
+            self.backlog.append(_Span(file, end - len(data), end))
+
+    def catch_up(self) -> None:
+        first = self.backlog.popleft()
+        if isinstance(first, bytes):
+            written = self._write(first)
+            self._in_memory -= written
+            rest: bytes | _Span | None = first[written:]
+        else:
+            data = os.pread(first.file.fileno(), min(first.end - first.start, CHUNK), first.start)
+            first.start += (written := self._write(data))
+            rest = first if data and first.start < first.end else None
+        if written:
+            self._progressed = time.monotonic()
+        if self.broken:
+            self.backlog.clear()
+            self._in_memory = 0
+        elif rest:
+            self.backlog.appendleft(rest)
+
+    def _write(self, data: bytes) -> int:
+        written = 0
+        try:
+            while written < len(data) and not self.broken:
+                if self._gulp and not select.select((), (self.descriptor,), (), 0)[1]:
+                    break
+                written += os.write(
+                    self.descriptor, data[written : written + (self._gulp or len(data))]
+                )
+        except BlockingIOError:
+            pass
+        except OSError as error:
+            self.broken = error
+        return written
