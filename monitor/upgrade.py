@@ -13,7 +13,7 @@ from monitor.observe.server import find_program
 def upgrade_command(distribution: metadata.Distribution, environment: Path) -> list[str]:
     source = _source(distribution)
     if (environment / "pipx_metadata.json").exists():
-        return [_program("pipx"), "install", "--force", "--pip-args=--force-reinstall", *source]
+        return [_program("pipx"), "install", "--force", *source]
     if (environment / "uv-receipt.toml").exists():
         version = "{}.{}".format(*sys.version_info)
         return [
