@@ -12,6 +12,7 @@ test: setup
 	$(BIN)/pytest -n 4
 
 test-agents: setup
+	scripts/install-sdk
 	scripts/test-agents
 
 accuracy: setup
@@ -21,6 +22,8 @@ bench: setup
 	$(BIN)/python -m benchmarks.snapshot
 	$(BIN)/python -m benchmarks.worst_screens
 	$(BIN)/python -m benchmarks.wrapper
+	scripts/install-sdk
+	$(BIN)/python -m benchmarks.orchestration
 
 setup:
 	@scripts/setup

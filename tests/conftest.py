@@ -18,7 +18,7 @@ def home(monkeypatch):
     # Short, because a socket's path is limited to about a hundred bytes.
     folder = Path(tempfile.mkdtemp(prefix="bs", dir="/tmp")).resolve()
     for name in list(os.environ):
-        if name.startswith(("XDG_", "TMUX", "DBUS_", "CLAUDE", "GIT_", "GH_", "AO_", "BABYSIT_")):
+        if name.startswith(("XDG_", "TMUX", "DBUS_", "CLAUDE", "GIT_", "GH_", "AO_", "BABYSIT")):
             monkeypatch.delenv(name)
     for name in ("HOME", "TMUX_TMPDIR", "XDG_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(folder))

@@ -15,8 +15,8 @@ RUN_OPTIONS = {
 }
 
 
-def main() -> None:
-    # Importing makes many objects and no garbage; `Commands` turns collection on again.
+def prepare() -> None:
+    """Importing makes many objects and no garbage, so collection is off until that is done."""
     gc.disable()
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if (
@@ -24,6 +24,10 @@ def main() -> None:
         ):  # closed; left so, the next file opened would stand in for it
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
         getattr(sys, name).reconfigure(errors="replace")
+
+
+def main() -> None:
+    prepare()
     from monitor.cli.root import babysit
 
     words = sys.argv[1:]

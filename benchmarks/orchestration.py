@@ -1,0 +1,94 @@
+"""Each `babysitter` command beside the JavaScript SDK's, on runs of three lengths."""
+
+import os
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+from benchmarks.timing import private_stage, report
+from monitor.orchestration import results
+from monitor.orchestration.run import Run
+from tests.support.runs import BABYSITTER, SDK, Flow
+
+ROUNDS = 5
+PROCESSES = {
+    "main.py": """
+from monitor.orchestration import define_task
+ask = define_task("ask")(lambda args, task: {"kind": "agent", "agent": {"prompt": "Do it."}})
+async def process(inputs, ctx):
+    await ctx.parallel.map(range(inputs["first"]), lambda n: ctx.task(ask, {"n": n}))
+    for n in range(100):
+        await ctx.task(ask, {"n": n})
+""",
+    "main.mjs": """
+import { defineTask } from '@a5c-ai/babysitter-sdk';
+const ask = defineTask('ask', () => ({ kind: 'agent', agent: { prompt: 'Do it.' } }));
+export async function process(inputs, ctx) {
+  await ctx.parallel.map([...Array(inputs.first).keys()], (n) => ctx.task(ask, { n }));
+  for (let n = 0; n < 100; n++) await ctx.task(ask, { n });
+}
+""",
+}
+
+
+def timed(*command):
+    began = time.perf_counter()
+    subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+    return 1000 * (time.perf_counter() - began)
+
+
+def long_run(events):
+    """Two equal runs, one for each tool. Ours makes both: the SDK would take half an hour."""
+    Path("inputs.json").write_text(f'{{"first": {events // 2 - 1}}}')
+    for entry in PROCESSES:
+        flow = Flow.create("--process-id", "bench", "--entry", "main.py", "--inputs", "inputs.json")
+        flow("run:iterate")
+        run = Run(flow.folder, whole=False)
+        with run.locked():
+            for effect in list(run.ledger.pending.values()):
+                results.commit(run, effect, results.Result("ok", {"done": True}))
+        meta = flow.folder / "run.json"
+        meta.write_text(meta.read_text().replace("main.py", entry))
+        yield flow.folder
+
+
+def one_round(tool, folder, entry):
+    taken = {"run:iterate": timed(tool, "run:iterate", folder, "--json")}
+    (effect,) = Run(folder, whole=True).ledger.pending
+    value = "--status", "ok", "--value", Path("inputs.json").resolve()
+    for command, *words in (
+        ("run:status", folder),
+        ("run:events", folder),
+        ("task:list", folder),
+        ("task:show", folder, effect),
+        ("run:rebuild-state", folder),
+        ("task:post", folder, effect, *value),
+        ("run:create", "--process-id", "p", "--entry", f"{entry}#process"),
+    ):
+        taken[command] = timed(tool, command, *words, "--json")
+    return taken
+
+
+def main():
+    with private_stage():
+        os.chdir(Path.home())
+        Path("node_modules").symlink_to(SDK.parents[1])
+        for name, text in PROCESSES.items():
+            Path(name).write_text(text)
+        for events in (10, 1_000, 10_000):
+            sides = list(zip((BABYSITTER, SDK), long_run(events), PROCESSES, strict=True))
+            rounds = [[one_round(*side) for side in sides] for _ in range(ROUNDS)]
+            for command in rounds[0][0]:
+                ours, theirs = (statistics.median(r[i][command] for r in rounds) for i in (0, 1))
+                if events < 10_000 or command in ("run:status", "task:post"):
+                    target = 3 if events < 10_000 else 10
+                    goal, met = f"≥ {target}×", theirs >= target * ours
+                else:
+                    goal, met = "≥ 2×", theirs >= 2 * ours
+                figures, ratio = f"{ours:.0f} vs {theirs:.0f} ms", f"{theirs / ours:.1f}× faster"
+                report(f"{command}, {events:,} events", figures, ratio, goal, met)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""The options that every command takes, before or after its name, and how commands answer."""
+
+import json
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from monitor.cli.options import Command
+from monitor.oneline import one_line
+from monitor.orchestration import runs
+from monitor.orchestration.errors import RunError
+from monitor.orchestration.run import Run
+from monitor.orchestration.values import MAX_BYTES, Json, Record, decode
+
+if TYPE_CHECKING:
+    from monitor.orchestration.hooks import Hooks
+
+
+class Options:
+    def __init__(self, as_json: bool = False) -> None:
+        self.as_json, self.verbose, self.dry_run = as_json, False, False
+        self.runs_dir: str | None = None
+        self.command = "babysitter"
+        self.failure: BaseException | None = None
+        self._out = sys.stdout
+
+    @property
+    def folders(self) -> list[Path]:
+        return runs.runs_folders(self.runs_dir)
+
+    def open(self, name: str, *, whole: bool) -> Run:
+        folder = runs.find(name, self.folders)
+        self.detail(runDir=folder.absolute(), dryRun=self.dry_run, json=self.as_json)
+        return Run(folder, whole=whole)
+
+    def hooks(self, run: Run) -> "Hooks":
+        from monitor.orchestration.hooks import Hooks
+
+        return Hooks(run, self.warn)
+
+    def keep_stdout(self) -> None:
+        """From here on, whatever else prints to standard output goes to stderr."""
+        self._out = os.fdopen(os.dup(1), "w", errors="replace")
+        os.dup2(2, 1)
+
+    def answer(self, fields: Record, heading: Record | str, lines: list[str] | None = None) -> None:
+        """`fields` as JSON, or else a line that starts with the command's name, and any `lines`."""
+        if self.as_json:
+            text = json.dumps(fields)
+        else:
+            first = heading if isinstance(heading, str) else pairs(heading)
+            text = "\n".join(map(one_line, [f"[{self.command}] {first}", *(lines or ())]))
+        with suppress(BrokenPipeError):
+            print(text, file=self._out, flush=True)
+
+    def fail(self, code: str, message: str, *, said: bool = False) -> None:
+        self.failure = sys.exception()
+        if not said:
+            self.warn(message)
+        if self.as_json:
+            self.answer({"error": code, "message": message}, "")
+
+    def warn(self, message: str) -> None:
+        with suppress(OSError):
+            click.echo(f"[{self.command}] {message}", err=True)
+
+    def detail(self, **facts: object) -> None:
+        if self.verbose:
+            self.warn(f"verbose {pairs(facts)}")
+
+
+pass_options = click.make_pass_decorator(Options)
+
+
+def pairs(fields: Record) -> str:
+    words = {
+        key: str(value).lower() if isinstance(value, bool) else value
+        for key, value in fields.items()
+    }
+    return " ".join(f"{key}={value}" for key, value in words.items() if value is not None)
+
+
+def global_options(command: Command) -> Command:
+    def keep(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+        if value:
+            setattr(ctx.ensure_object(Options), str(parameter.name), value)
+
+    for names, flag, text in (
+        (("--verbose",), True, "Say more on stderr."),
+        (("--dry-run",), True, "Change nothing."),
+        (("--json", "as_json"), True, "Print one JSON document."),
+        (("--runs-dir",), False, "Where runs are kept (~/.a5c/runs)."),
+    ):
+        command = click.option(*names, is_flag=flag, help=text, expose_value=False, callback=keep)(
+            command
+        )
+    return command
+
+
+def given_file(name: str, *first: Path) -> Path:
+    """A file that the user names: in one of the `first` folders, or else from the working one."""
+    path = Path(name.replace("\\", "/"))
+    places = [*(folder / path for folder in first), path]
+    if found := next((place for place in places if place.exists() and not place.is_dir()), None):
+        return found
+    raise RunError(
+        "FILE_NOT_FOUND", f"There is no file {' or '.join(dict.fromkeys(map(str, places)))}."
+    )
+
+
+def given_json(name: str, *first: Path) -> Json:
+    if name == "-":
+        return decode(sys.stdin.buffer.read(MAX_BYTES + 1), "Standard input")
+    with (path := given_file(name, *first)).open("rb") as file:
+        return decode(file.read(MAX_BYTES + 1), str(path))

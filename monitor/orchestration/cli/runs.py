@@ -1,0 +1,235 @@
+"""The `run:` commands."""
+
+import click
+
+from monitor.orchestration import runs, views
+from monitor.orchestration.cli.common import (
+    Options,
+    given_json,
+    global_options,
+    pairs,
+    pass_options,
+)
+from monitor.orchestration.errors import RunError
+from monitor.orchestration.journal import Event
+from monitor.orchestration.run import BARE, Run
+from monitor.orchestration.runs import Entry
+from monitor.orchestration.values import Record, present
+
+_IN_A_LINE = ("processId", "effectId", "status", "message")
+
+
+@click.command("run:create")
+@click.option("--process-id", metavar="ID", help="Such as dev/build.")
+@click.option("--entry", metavar="PATH#NAME", help="The process. Without it, the run is bare.")
+@click.option("--inputs", metavar="FILE", help="JSON for the process.")
+@click.option("--run-id", metavar="ID", help="By default a new ULID.")
+@click.option("--process-revision", metavar="REV")
+@click.option("--request", metavar="TEXT", help="What the run is for.")
+@click.option("--prompt", metavar="TEXT", help="The user's own words.")
+@click.option("--non-interactive", is_flag=True, help="Let approval rules answer breakpoints.")
+@global_options
+@pass_options
+def create(
+    options: Options,
+    process_id: str | None,
+    entry: str | None,
+    inputs: str | None,
+    run_id: str | None,
+    process_revision: str | None,
+    request: str | None,
+    prompt: str | None,
+    non_interactive: bool,
+) -> None:
+    """Create a run."""
+    if entry and not process_id:
+        raise click.UsageError("--entry needs --process-id.")
+    point, given = Entry.parse(entry) if entry else None, given_json(inputs) if inputs else None
+    folder = runs.new_folder(options.folders[0], run_id)
+    options.detail(runDir=folder, entry=point and point.path, inputs=inputs, dryRun=options.dry_run)
+    if not options.dry_run:
+        facts = present(
+            request=request,
+            processRevision=process_revision,
+            prompt=prompt,
+            nonInteractive=non_interactive or None,
+        )
+        options.hooks(runs.create(folder, process_id or BARE, point, given, facts)).announce()
+    where = present(runId=folder.name, runDir=str(folder), dryRun=options.dry_run or None)
+    process = {"processId": process_id or BARE, "entry": point.text if point else BARE}
+    options.answer(where | {"entry": process["entry"], "process": process}, where)
+
+
+@click.command("run:assign-process")
+@click.argument("name", metavar="RUN")
+@click.option("--entry", metavar="PATH#NAME", required=True)
+@click.option("--process-id", metavar="ID")
+@click.option("--process-revision", metavar="REV")
+@click.option("--force", is_flag=True, help="Replace a process that the run has.")
+@global_options
+@pass_options
+def assign_process(
+    options: Options,
+    name: str,
+    entry: str,
+    process_id: str | None,
+    process_revision: str | None,
+    force: bool,
+) -> None:
+    """Give a bare run its process."""
+    run = options.open(name, whole=True)
+    point = Entry.parse(entry)
+    data = runs.assignment(run, point, process_id, process_revision, force)
+    if not options.dry_run:
+        with run.locked():
+            data = runs.assignment(run, point, process_id, process_revision, force)
+            run.append("PROCESS_ASSIGNED", data)
+            runs.copy_assignment_to_meta(run)
+    line = {
+        "runId": run.id,
+        "runDir": str(run.folder),
+        "entry": point.text,
+        "processId": data["processId"],
+    }
+    done = {"dryRun": True, "force": force} if options.dry_run else {"assigned": True}
+    fields = line | {"previousEntrypoint": data["previousEntrypoint"]} | done
+    options.answer(fields, line | {"dryRun": options.dry_run or None})
+
+
+@click.command("run:status")
+@click.argument("name", metavar="RUN")
+@global_options
+@pass_options
+def status(options: Options, name: str) -> None:
+    """Show a run's state."""
+    run = options.open(name, whole=False)
+    if run.cache_problem and not options.dry_run:
+        run.save_cache()
+    fields = views.status(run)
+    counts = fields["pendingByKind"] | {"total": len(run.ledger.pending)}
+    line = {"state": fields["state"], "last": fields["lastEvent"]}
+    line |= {f"pending[{kind}]": count for kind, count in counts.items()}
+    options.answer(
+        fields,
+        line | {"stateVersion": run.head.seq, "completionProof": run.proof},
+        _failure(fields),
+    )
+
+
+@click.command("run:events")
+@click.argument("name", metavar="RUN")
+@click.option("--limit", type=click.IntRange(0), metavar="N")
+@click.option("--reverse", is_flag=True, help="The newest first.")
+@click.option("--filter-type", metavar="TYPE", help="Such as EFFECT_RESOLVED.")
+@global_options
+@pass_options
+def events(
+    options: Options, name: str, limit: int | None, reverse: bool, filter_type: str | None
+) -> None:
+    """List a run's journal."""
+    run = options.open(name, whole=True)
+    chosen = [event for event in run.events if not filter_type or event.type == filter_type.upper()]
+    chosen = (chosen[::-1] if reverse else chosen)[:limit]
+    payloads = options.verbose and views.secrets_allowed()
+    listed = [views.event(event, payloads=payloads) for event in chosen]
+    fields = {"count": len(chosen), "events": listed, "metadata": views.status(run)["metadata"]}
+    options.answer(
+        fields, {"count": len(chosen)}, None if options.as_json else list(map(_event_line, chosen))
+    )
+
+
+def _event_line(event: Event) -> str:
+    facts = pairs({key: event.data.get(key) for key in _IN_A_LINE})
+    return f"#{event.seq:04} {event.time} {event.type} {facts}".rstrip()
+
+
+@click.command("run:iterate")
+@click.argument("name", metavar="RUN")
+@click.option(
+    "--iteration", type=click.IntRange(0), default=1, metavar="N", help="For logs and hooks."
+)
+@click.option("--no-exec", is_flag=True, help="Leave shell and node tasks to the caller.")
+@global_options
+@pass_options
+def iterate(options: Options, name: str, iteration: int, no_exec: bool) -> None:
+    """Take a run one step further."""
+    from monitor.orchestration import iteration as step
+
+    run = options.open(name, whole=True)
+    options.keep_stdout()
+    if options.dry_run:
+        fields = step.preview(run, options.hooks(run), iteration)
+    else:
+        fields = step.iterate(run, options.hooks(run), iteration, execute=not no_exec)
+    shown = ("iteration", "status", "action", "count", "completionProof", "dryRun", "wouldEnd")
+    line = {key: fields.get(key) for key in shown}
+    line["reason"] = fields["reason"] if fields["status"] == "waiting" else None
+    lines = [f"- {a['effectId']} [{a['kind']}] {a['label']}" for a in fields["nextActions"]]
+    lines += [f"- would request [{a['kind']}] {a['label']}" for a in fields.get("wouldRequest", ())]
+    options.answer(fields, line, lines + _failure(fields))
+
+
+def _failure(fields: Record) -> list[str]:
+    error = fields.get("error")
+    return [f"{error.get('name')}: {error.get('message')}"] if isinstance(error, dict) else []
+
+
+@click.command("run:rebuild-state")
+@click.argument("name", metavar="RUN")
+@global_options
+@pass_options
+def rebuild_state(options: Options, name: str) -> None:
+    """Verify a run, and rebuild its cache."""
+    from monitor.orchestration import results
+
+    run = options.open(name, whole=True)
+    reason = run.cache_problem or "requested"
+    run.inputs()
+    for effect in run.ledger.effects.values():
+        run.definition(effect)
+        results.stored(run, effect)
+    if not options.dry_run:
+        run.output()
+        with run.locked():
+            runs.copy_assignment_to_meta(run)
+        if not run.save_cache():
+            raise RunError("IO_ERROR", f"{run.folder}/state cannot be written.")
+    count = run.head.seq
+    line = {
+        "status": "would-rebuild" if options.dry_run else "rebuilt",
+        "reason": reason,
+        "eventCount": count,
+        "stateVersion": count,
+    }
+    line |= present(dryRun=options.dry_run or None)
+    options.answer(
+        line | {"runDir": str(run.folder), "metadata": views.status(run)["metadata"]}, line
+    )
+
+
+@click.command("run:list")
+@global_options
+@pass_options
+def list_runs(options: Options) -> None:
+    """List the runs, the latest first."""
+    rows: list[Record] = []
+    for folder in runs.every(options.folders):
+        row: Record = {"runId": folder.name, "runDir": str(folder)}
+        try:
+            run = Run(folder, whole=False)
+            row |= {
+                "state": run.ledger.state,
+                "processId": run.process_id,
+                "updatedAt": run.head.time,
+            }
+            row["pendingByKind"] = run.ledger.pending_by_kind()
+        except RunError as error:
+            row |= {"state": "damaged", "error": str(error)}
+        rows.append(row)
+    rows.sort(key=lambda row: row.get("updatedAt", ""), reverse=True)
+    lines = [
+        f"- {row['runId']} [{row['state']}] "
+        + (row.get("error") or f"{row['processId']} {row['updatedAt']}")
+        for row in rows
+    ]
+    options.answer({"count": len(rows), "runs": rows}, {"count": len(rows)}, lines)

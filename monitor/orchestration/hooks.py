@@ -1,0 +1,129 @@
+"""Runs the user's hooks. One that fails is reported, and changes nothing."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from monitor.oneline import one_line
+from monitor.orchestration.journal import Event
+from monitor.orchestration.ledger import BREAKPOINT, SLEEP
+from monitor.orchestration.run import Run
+from monitor.orchestration.values import Record, stamp
+
+TIMEOUT_MS = 30_000
+_MOST_IN_A_VARIABLE = 100_000
+_POINTS = {
+    "RUN_CREATED": "on-run-start",
+    "RUN_COMPLETED": "on-run-complete",
+    "RUN_FAILED": "on-run-fail",
+}
+
+
+class Hooks:
+    def __init__(self, run: Run, warn: Callable[[str], None]) -> None:
+        self._run, self._warn = run, warn
+        self.status = "none"  # or executed, or failed
+        config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        plugin = Path(os.environ.get("CLAUDE_PLUGIN_ROOT") or run.workspace / "plugins/babysitter")
+        tiers = (run.workspace / ".a5c", config / "babysitter", plugin)
+        self._tiers = [tier / "hooks" for tier in tiers if os.path.isdir(tier / "hooks")]  # noqa: PTH112
+
+    def announce(self) -> None:
+        """Fire a hook for each event that this process has written. Replay writes none."""
+        events, self._run.unannounced = self._run.unannounced, []
+        for event in events if self._tiers else ():
+            if point := self._point(event):
+                self.fire(point, lambda event=event: self._facts(event))  # type: ignore[misc]
+
+    def fire(self, point: str, facts: Callable[[], Record]) -> None:
+        found = (path for tier in self._tiers for path in sorted((tier / point).glob("[!.]*[!~]")))
+        scripts = [path for path in found if path.is_file() and os.access(path, os.X_OK)]
+        if not scripts:
+            return
+        payload = json.dumps(
+            {
+                "runId": self._run.id,
+                "runDir": str(self._run.folder),
+                "hookType": point,
+                "timestamp": stamp(),
+            }
+            | facts()
+        )
+        for script in scripts:
+            problem = self._run_one(script, point, payload)
+            self.status = "failed" if problem or self.status == "failed" else "executed"
+            if problem:
+                self._warn(one_line(f"hook {script} {problem}"))
+
+    def _run_one(self, script: Path, point: str, payload: str) -> str | None:
+        import tempfile
+
+        from monitor.orchestration import children
+
+        setting = os.environ.get("BABYSITTER_HOOK_TIMEOUT", "")
+        limit = int(setting) if setting.isdecimal() and int(setting) else TIMEOUT_MS
+        small = payload if len(payload) < _MOST_IN_A_VARIABLE else ""
+        environment = os.environ | {"HOOK_TYPE": point, "HOOK_PAYLOAD": small}
+        try:
+            with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
+                given.write(f"{payload}\n".encode())
+                given.seek(0)
+                options = {
+                    "cwd": self._run.workspace,
+                    "env": environment,
+                    "stdin": given,
+                    "stdout": said,
+                    "stderr": said,
+                }
+                code = children.run([str(script)], limit / 1000, **options)
+                said.seek(max(said.seek(0, os.SEEK_END) - 300, 0))
+                last_words = said.read(300).decode(errors="replace").strip()
+        except OSError as error:
+            return f"could not be run: {error.strerror}"
+        if code is None:
+            return f"timed out after {limit} ms"
+        return f"exited with {code}: {last_words}".removesuffix(": ") if code else None
+
+    def _point(self, event: Event) -> str | None:
+        if not event.type.startswith("EFFECT_"):
+            return _POINTS.get(event.type)
+        kind, requested = (
+            self._run.effect(event.data["effectId"]).kind,
+            event.type == "EFFECT_REQUESTED",
+        )
+        if kind in (BREAKPOINT, SLEEP):
+            return "on-breakpoint" if requested and kind == BREAKPOINT else None
+        return "on-task-start" if requested else "on-task-complete"
+
+    def _facts(self, event: Event) -> Record:
+        run = self._run
+        if event.type == "RUN_CREATED":
+            point = event.data["entrypoint"]
+            entry = "#".join(point.values())
+            return {"processId": run.process_id, "entry": entry, "inputs": run.inputs()}
+        if event.type in _POINTS:
+            from datetime import datetime
+
+            began, ended = map(
+                datetime.fromisoformat, (run.meta.get("createdAt", event.time), event.time)
+            )
+            facts = {
+                "status": run.ledger.state,
+                "duration": round((ended - began).total_seconds() * 1000),
+            }
+            return facts | (
+                {"error": event.data["error"]}
+                if "error" in event.data
+                else {"output": run.output()}
+            )
+        effect = run.effect(event.data["effectId"])
+        facts = {
+            key: effect.request.get(key)
+            for key in ("effectId", "taskId", "stepId", "kind", "label")
+        }
+        if effect.kind == BREAKPOINT:
+            return facts | (run.definition(effect).get("metadata") or {})
+        return facts | {
+            key: event.data[key] for key in ("status", "error", "resultRef") if key in event.data
+        }

@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def project(home, monkeypatch):
+    folder = home / "my project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
