@@ -1,12 +1,14 @@
-"""Each `babysitter` command beside the JavaScript SDK's, on runs of three lengths."""
+"""Each `babysitter` command beside the JavaScript SDK's, on short and long runs."""
 
+import json
 import os
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 
-from benchmarks.timing import private_stage, report
+from benchmarks.timing import medians, private_stage, report
 from monitor.orchestration import results
 from monitor.orchestration.run import Run
 from tests.support.runs import BABYSITTER, SDK, Flow
@@ -30,11 +32,29 @@ export async function process(inputs, ctx) {
 }
 """,
 }
+STEPS = {
+    "steps.py": """
+from monitor.orchestration import define_task
+step = define_task("step")(lambda args, task: {"kind": "shell", "shell": {"command": "true"}})
+async def process(inputs, ctx):
+    for n in range(inputs["steps"]):
+        await ctx.task(step, {"n": n})
+""",
+    "steps.mjs": """
+import { defineTask } from '@a5c-ai/babysitter-sdk';
+const step = defineTask('step', () => ({ kind: 'shell', shell: { command: 'true' } }));
+export async function process(inputs, ctx) {
+  for (let n = 0; n < inputs.steps; n++) await ctx.task(step, { n });
+  return {};
+}
+""",
+}
 
 
 def timed(*command):
     began = time.perf_counter()
-    subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    subprocess.run(command, check=True, **quiet)
     return 1000 * (time.perf_counter() - began)
 
 
@@ -70,12 +90,65 @@ def one_round(tool, folder, entry):
     return taken
 
 
+def sdk_loop(steps):
+    """The SDK runs no task itself, so its caller runs each and posts the result."""
+    began = time.perf_counter()
+    Path("inputs.json").write_text(f'{{"steps": {steps}}}')
+    words = "--process-id", "p", "--entry", "steps.mjs#process", "--inputs", "inputs.json"
+    folder = sdk("run:create", *words)["runDir"]
+    while (said := sdk("run:iterate", folder))["status"] != "completed":
+        subprocess.run("true", shell=True, check=True)
+        value = "--status", "ok", "--value", Path("inputs.json").resolve()
+        sdk("task:post", folder, said["nextActions"][0]["effectId"], *value)
+    return 1000 * (time.perf_counter() - began)
+
+
+def sdk(*words):
+    return json.loads(subprocess.check_output([SDK, *words, "--json"], stderr=subprocess.DEVNULL))
+
+
+def driven(entry, steps):
+    Path("inputs.json").write_text(f'{{"steps": {steps}}}')
+    folder = Flow.create("--process-id", "p", "--entry", entry, "--inputs", "inputs.json").folder
+    return timed(BABYSITTER, "run:drive", folder), folder
+
+
+def driving():
+    theirs = sdk_loop(100)
+    for entry in STEPS:
+        (short, small), (long, large) = (
+            sorted(driven(entry, n) for _ in range(3))[1] for n in (100, 1000)
+        )
+        ratio = theirs / short
+        report(
+            f"run:drive {entry}, 100 steps",
+            f"{short:.0f} vs {theirs:.0f} ms",
+            f"{ratio:.0f}× faster",
+            "≥ 20×",
+            ratio >= 20,
+        )
+        ratio = long / short
+        report("  1,000 steps against 100", f"{long:.0f} ms", f"{ratio:.1f}×", "≤ 12×", ratio <= 12)
+    commands = [[BABYSITTER, "run:status", folder] for folder in (large, small)]
+    ours, *others = medians(*commands, [sys.executable, "-c", "pass"])
+    for what, base, most in zip(("100 steps", "a bare interpreter"), others, (1.3, 7), strict=True):
+        figures, ratio = f"{ours:.0f} vs {base:.0f} ms", ours / base
+        report(
+            f"run:status at 1,000 steps, {what}",
+            figures,
+            f"{ratio:.2f}×",
+            f"≤ {most}×",
+            ratio <= most,
+        )
+
+
 def main():
     with private_stage():
         os.chdir(Path.home())
         Path("node_modules").symlink_to(SDK.parents[1])
-        for name, text in PROCESSES.items():
+        for name, text in (PROCESSES | STEPS).items():
             Path(name).write_text(text)
+        driving()
         for events in (10, 1_000, 10_000):
             sides = list(zip((BABYSITTER, SDK), long_run(events), PROCESSES, strict=True))
             rounds = [[one_round(*side) for side in sides] for _ in range(ROUNDS)]

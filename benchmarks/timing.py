@@ -16,7 +16,9 @@ from tests.support.stage import Stage
 def private_stage() -> Iterator[Stage]:
     """A temporary home folder and tmux server, which this process's children then use."""
     with tempfile.TemporaryDirectory(prefix="bench", dir="/tmp") as home:
-        for name in [name for name in os.environ if name.startswith(("XDG_", "TMUX", "DBUS_"))]:
+        for name in [
+            name for name in os.environ if name.startswith(("XDG_", "TMUX", "DBUS_", "BABYSIT"))
+        ]:
             del os.environ[name]
         os.environ.update(HOME=home, TMUX_TMPDIR=home, XDG_RUNTIME_DIR=home)
         stage = Stage(Path(home))

@@ -71,6 +71,11 @@ class Roster:
         self.subjects = {key: subject for key, (subject, _) in (present | gone).items()}
         return [*present.values(), *gone.values()]
 
+    def follow(self, keys: Sequence[str]) -> None:
+        """From now on the workers are these panes, which need not exist. There is at least one."""
+        self.selection, self._begun = replace(self.selection, names=tuple(keys)), True
+        self._wanted.update(keys)
+
     def forget(self, key: str) -> None:
         self.subjects.pop(key, None)
         self._wanted.discard(key)

@@ -85,6 +85,9 @@ class Supervisor:
         """Whether a worker that has finished may yet be given work."""
         return any(steering.expects_more(w) for steering in self._steering for w in workers)
 
+    def tell(self, worker: Worker, text: str) -> None:
+        self._alerts.tell(worker, text, self.fleet.clock.now())
+
     def announce_completion(self, workers: list[Worker]) -> None:
         now = self.fleet.clock.now()
         for worker in workers:

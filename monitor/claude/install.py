@@ -10,7 +10,7 @@ from pathlib import Path
 
 from monitor.errors import BabysitError
 
-SKILL = Path(__file__).with_name("skills") / "babysit" / "SKILL.md"
+SKILL = Path(__file__).with_name("plugin") / "skills/babysit/SKILL.md"
 _SEAL = re.compile(rb"(.*)<!-- Written by babysit install-skill: (\w+) -->\n", re.DOTALL)
 
 

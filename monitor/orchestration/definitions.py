@@ -1,7 +1,8 @@
 """Pure: what a process asks for, as a call to compare and a definition to run."""
 
+import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -58,6 +59,12 @@ def sleep_call(when: object) -> Call:
     label = f"sleep:{args['iso']}"
     return Call(
         SLEEP_TASK, args, lambda _: {"kind": SLEEP, "title": label, "sleep": args, "metadata": args}
+    )
+
+
+def log_line(parts: Iterable[object]) -> str:
+    return " ".join(
+        p if isinstance(p, str) else json.dumps(p, default=str, ensure_ascii=False) for p in parts
     )
 
 

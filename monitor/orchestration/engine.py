@@ -1,17 +1,19 @@
 """Takes a run forward: replays its process, records what is new, and runs what can be run."""
 
+import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from monitor.orchestration import approvals, results, runs
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.hooks import Hooks
 from monitor.orchestration.ledger import BREAKPOINT, SLEEP, Effect
-from monitor.orchestration.python_process import Ending, PythonProcess
+from monitor.orchestration.process import JAVASCRIPT, PYTHON, Ending, Process, load_failed
 from monitor.orchestration.replay import Replay
 from monitor.orchestration.results import Result
 from monitor.orchestration.run import BARE, KEPT_OUTPUT, LAYOUT, OUTPUT, Run
-from monitor.orchestration.values import Record
+from monitor.orchestration.values import Json, Record
 
 
 class Engine:
@@ -28,12 +30,12 @@ class Engine:
                 "NO_PROCESS", f"{run.folder} has no process yet. Use run:assign-process."
             )
         path = Path(run.folder, point["importPath"]).resolve()
-        if path.suffix != ".py":
-            raise RunError(
-                "PROCESS_LOAD_FAILED", f"{path} is not a Python process, so it cannot be run here."
-            )
+        with suppress(OSError):
+            os.chdir(run.workspace)
+        self.head = run.head  # the last event that the process has been shown
         self._replay = Replay(run)
-        self._process = PythonProcess(
+        self._wakes: dict[str, float] = {}
+        self._process = _load(
             self._replay, path, point.get("exportName") or "process", run.inputs()
         )
 
@@ -56,14 +58,14 @@ class Engine:
                         self._end(ending)
                     elif not self._settle():
                         break
+                self.head = run.head
         finally:
             self.hooks.announce()
 
     def wake_time(self, effect: Effect) -> float:
-        task = self.run.definition(effect)
-        return (
-            float((task.get("sleep") or task.get("metadata") or {}).get("targetEpochMs", 0)) / 1000
-        )
+        if effect.id not in self._wakes:
+            self._wakes[effect.id] = self.run.wake_time(effect)
+        return self._wakes[effect.id]
 
     def _settle(self) -> bool:
         """Resolve due sleeps, and breakpoints that a rule may approve. Returns whether any were."""
@@ -89,3 +91,15 @@ class Engine:
         sha = self.run.store(KEPT_OUTPUT, ending.output)
         self.run.store(OUTPUT, ending.output)
         self.run.append("RUN_COMPLETED", {"outputRef": OUTPUT, "outputSha256": sha})
+
+
+def _load(replay: Replay, path: Path, export: str, inputs: Json) -> Process:
+    if path.suffix in PYTHON:
+        from monitor.orchestration.python_process import PythonProcess
+
+        return PythonProcess(replay, path, export, inputs)
+    if path.suffix in JAVASCRIPT:
+        from monitor.orchestration.node_process import NodeProcess
+
+        return NodeProcess(replay, path, export, inputs)
+    raise load_failed(f"{path} is neither Python nor JavaScript.")

@@ -11,7 +11,7 @@ from monitor.orchestration.values import Record, present
 def iterate(run: Run, hooks: Hooks, number: int, *, execute: bool) -> Record:
     """A run that has ended is only reported."""
     if run.ledger.ending:
-        return _report(run, hooks, number, _standing(run))
+        return report(run, hooks, number, standing(run))
     engine = Engine(run, hooks)
     hooks.fire("on-iteration-start", lambda: {"iteration": number})
     outcome: Record = {"status": "error"}
@@ -22,7 +22,7 @@ def iterate(run: Run, hooks: Hooks, number: int, *, execute: bool) -> Record:
             from monitor.orchestration.workshop import run_tasks
 
             ran, elsewhere = run_tasks(run, hooks.announce)
-        outcome = _standing(run)
+        outcome = standing(run)
         if ran and not run.ledger.ending:
             outcome |= {
                 "status": "executed",
@@ -35,7 +35,7 @@ def iterate(run: Run, hooks: Hooks, number: int, *, execute: bool) -> Record:
     finally:
         told = {key: outcome.get(key) for key in ("status", "action", "reason")}
         hooks.fire("on-iteration-end", lambda: {"iteration": number} | told)
-    return _report(run, hooks, number, outcome, execute=execute)
+    return report(run, hooks, number, outcome, execute=execute)
 
 
 def preview(run: Run, hooks: Hooks, number: int) -> Record:
@@ -47,14 +47,14 @@ def preview(run: Run, hooks: Hooks, number: int) -> Record:
     }
     would_end = ending and ("failed" if ending.error else "completed")
     return (
-        _report(run, hooks, number, _standing(run))
+        report(run, hooks, number, standing(run))
         | {"dryRun": True}
         | would
         | present(wouldEnd=would_end)
     )
 
 
-def _standing(run: Run) -> Record:
+def standing(run: Run) -> Record:
     ledger = run.ledger
     if ledger.ending:
         output = (
@@ -74,7 +74,7 @@ def _standing(run: Run) -> Record:
     }
 
 
-def _report(
+def report(
     run: Run, hooks: Hooks, number: int, outcome: Record, *, execute: bool = False
 ) -> Record:
     pending = [] if run.ledger.ending else list(run.ledger.pending.values())

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,9 +35,25 @@ class Event(NamedTuple):
 
 def ulid(after: str = "") -> str:
     """A new ULID that sorts after `after`, even if the clock has been set back."""
-    floor = sum(_ALPHABET.index(char) << 5 * place for place, char in enumerate(reversed(after)))
-    number = max(time.time_ns() // 1_000_000 << 80 | int.from_bytes(os.urandom(10)), floor + 1)
+    fresh = time.time_ns() // 1_000_000 << 80 | int.from_bytes(os.urandom(10))
+    number = max(fresh, _number(after) + 1)
     return "".join(_ALPHABET[number >> shift & 31] for shift in range(125, -1, -5))
+
+
+def _number(text: str) -> int:
+    return sum(_ALPHABET.index(char) << 5 * place for place, char in enumerate(reversed(text)))
+
+
+def _seal(head: Event) -> int:
+    """A time in ns, just past, that is this event's alone. Any change to a folder ends it."""
+    return (_number(head.ulid[:10]) - 2000) * 1_000_000 + head.seq
+
+
+def ends_at(run: Path, head: Event) -> bool:
+    """True if no event can have come or gone since we wrote `head`. It spares a listing."""
+    with suppress(OSError):
+        return (run / "journal").stat().st_mtime_ns == _seal(head)
+    return False
 
 
 def names(run: Path, known_head: str | None = None) -> list[str]:
@@ -99,4 +116,7 @@ def append(run: Path, head: Event | None, type_: str, data: Record) -> Event:
     checksum = digest(signed)
     text = signed.removesuffix(b"\n}\n") + _BEFORE_CHECKSUM + f'"{checksum}"\n}}\n'.encode()
     storage.write(run / "journal" / name, text, run)
-    return Event(name, type_, recorded, data, checksum)
+    event = Event(name, type_, recorded, data, checksum)
+    with suppress(OSError):
+        os.utime(run / "journal", ns=(_seal(event), _seal(event)))
+    return event

@@ -9,6 +9,7 @@ from monitor.orchestration.values import Json, Record
 
 BREAKPOINT, SLEEP = "breakpoint", "sleep"
 RUNNABLE = ("shell", "node")
+SHORT_SLEEP = 60.0  # one of no more seconds is waited out by whoever is at work on the run
 _ENDINGS = {"RUN_COMPLETED": "completed", "RUN_FAILED": "failed", "RUN_HALTED": "halted"}
 
 

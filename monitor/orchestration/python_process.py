@@ -4,7 +4,6 @@ There is no event loop. A branch that awaits a pending effect is simply not resu
 raised in it, and neither `except` nor `finally` can tell that it waits.
 """
 
-import json
 import sys
 from collections import deque
 from collections.abc import Callable, Coroutine, Generator, Iterable
@@ -12,12 +11,13 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from monitor.orchestration import results
 from monitor.orchestration.context import Context, Task
-from monitor.orchestration.definitions import Call, breakpoint_call, sleep_call
-from monitor.orchestration.errors import Refusal, RunError, TaskFailed
+from monitor.orchestration.definitions import Call, breakpoint_call, log_line, sleep_call
+from monitor.orchestration.errors import Refusal, TaskFailed
+from monitor.orchestration.process import Ending, load_failed
 from monitor.orchestration.replay import Replay, Scope, explain
 from monitor.orchestration.values import Json, Record, plain, present
 
@@ -27,11 +27,6 @@ _NO_ASYNCIO = (
 # Collecting a waiting coroutine would run its `finally` blocks, so none is ever let go. The command
 # ends with os._exit for the same reason.
 _KEPT: list["PythonProcess"] = []
-
-
-class Ending(NamedTuple):
-    output: Json = None
-    error: Record | None = None
 
 
 class _Request:
@@ -70,7 +65,6 @@ class PythonProcess:
         _KEPT.append(self)
 
     def advance(self) -> Ending | None:
-        """Go on until every branch waits or the process has ended."""
         for step in [step for step in self._waiting if self._is_resolved(step)]:
             self._deliver(self._waiting.pop(step), step)
         if asyncio := sys.modules.get("asyncio"):
@@ -104,7 +98,7 @@ class PythonProcess:
         if not isinstance(asked, _Request):
             self._replay.refuse("INVALID_PROCESS", _NO_ASYNCIO)
         if asked.call:
-            step = self._replay.request(branch.scope, asked.call)
+            self._replay.request(step := branch.scope.step(), asked.call)
             if self._is_resolved(step):
                 self._deliver(branch, step)
             else:
@@ -178,11 +172,7 @@ class _Context:
         return datetime.fromisoformat(self._replay.now(self._process.current.scope))
 
     def log(self, *parts: object) -> None:
-        words = (
-            p if isinstance(p, str) else json.dumps(p, default=str, ensure_ascii=False)
-            for p in parts
-        )
-        self._replay.log(self._process.current.scope, " ".join(words))
+        self._replay.log(self._process.current.scope, log_line(parts))
 
     def _request(self, make: Callable[[], Call]) -> _Request:
         try:
@@ -213,13 +203,10 @@ def _load(path: Path, export: str) -> Callable[..., Coroutine[Any, Any, Any]]:
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        message = (
-            f"The process cannot be loaded: {explain(error)} The run is unchanged, and can go on."
-        )
-        raise RunError("PROCESS_LOAD_FAILED", message) from error
+        raise load_failed(explain(error)) from error
     function: Callable[..., Coroutine[Any, Any, Any]] | None = getattr(module, export, None)
     if not callable(function):
-        raise RunError("PROCESS_LOAD_FAILED", f"{path} has no function named {export}.")
+        raise load_failed(f"{path} has no function named {export}.")
     return function
 
 

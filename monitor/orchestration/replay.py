@@ -20,10 +20,11 @@ class Scope:
 
     def __init__(self, label: str = "", depth: int = 0) -> None:
         self._label, self._depth = label, depth
-        self._steps = self._notes = 0
+        self._steps = 0
+        self._notes: dict[str, int] = {}  # since the last step, by kind
 
     def step(self) -> str:
-        self._steps, self._notes = self._steps + 1, 0
+        self._steps, self._notes = self._steps + 1, {}
         if not self._label:
             return f"S{self._steps:06}"
         return self._label if self._steps == 1 else f"{self._label}.{self._depth}.{self._steps}"
@@ -33,8 +34,8 @@ class Scope:
 
     def position(self, kind: str) -> str:
         """For a log line or a clock reading. These take no step, so adding one moves none."""
-        self._notes += 1
-        return f"{kind}:{self._label}/{self._depth}/{self._steps}/{self._notes}"
+        self._notes[kind] = self._notes.get(kind, 0) + 1
+        return f"{kind}:{self._label}/{self._depth}/{self._steps}/{self._notes[kind]}"
 
 
 class Replay:
@@ -51,15 +52,13 @@ class Replay:
         )
         raise Refusal
 
-    def request(self, scope: Scope, call: Call) -> str:
-        """The step's id."""
-        step, ledger = scope.step(), self.run.ledger
+    def request(self, step: str, call: Call) -> None:
+        ledger = self.run.ledger
         self._reached.add(step)
         if step in ledger.by_step:
             self._compare(ledger.effects[ledger.by_step[step]], call)
         else:
             self._new.append(self._requested(step, call))
-        return step
 
     def effect(self, step: str) -> Effect | None:
         ledger = self.run.ledger

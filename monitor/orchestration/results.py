@@ -104,6 +104,13 @@ def commit(run: Run, effect: Effect, result: Result, *, running: bool = False) -
     return run.append("EFFECT_RESOLVED", data).data
 
 
+def settle(run: Run, effect: Effect, result: Result) -> None:
+    """Commit a result, unless one was posted meanwhile."""
+    with run.locked():
+        if effect.id in run.ledger.pending:
+            commit(run, effect, result)
+
+
 def stored(run: Run, effect: Effect) -> Record | None:
     resolution = effect.resolution or {}
     if not resolution.get("resultRef"):

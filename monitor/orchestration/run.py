@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,6 +33,7 @@ class Run:
         self.ledger = Ledger(None if whole else summary)
         self.events: list[Event] = []  # those read or written so far
         self.unannounced: list[Event] = []  # those that we wrote, until their hooks have run
+        self._cached_at = float("-inf")
         cached = summary["head"][0] if summary else None
         self._catch_up(cached)
         if cached and not whole:
@@ -80,7 +82,9 @@ class Run:
             try:
                 yield
             finally:
-                if self.head is not head or self.cache_problem:
+                # A cache costs as much as there is pending, and one that lags is still of use.
+                cheap = len(self.ledger.pending) < 50 or time.monotonic() > self._cached_at + 1
+                if cheap and (self.head is not head or self.cache_problem):
                     self.save_cache()
 
     def append(self, type_: str, data: Record) -> Event:
@@ -104,7 +108,7 @@ class Run:
         return json.loads(data) if expected else decode(data, ref)
 
     def save_cache(self) -> bool:
-        self.cache_problem = ""
+        self.cache_problem, self._cached_at = "", time.monotonic()
         return cache.save(self.folder, self.ledger)
 
     def effect(self, id_: str) -> Effect:
@@ -119,6 +123,10 @@ class Run:
         if ref := task.get("inputsRef") or effect.request.get("inputsRef"):  # the SDK's, if large
             task["inputs"] = self.load(ref, blob_digest(ref))
         return task
+
+    def wake_time(self, sleep: Effect) -> float:
+        task = self.definition(sleep)
+        return float((task.get("sleep") or task["metadata"]).get("targetEpochMs", 0)) / 1000
 
     def inputs(self) -> Json:
         created = self.ledger.created
@@ -142,6 +150,8 @@ class Run:
         return output
 
     def _catch_up(self, known_head: str | None) -> None:
+        if self.ledger.head and journal.ends_at(self.folder, self.ledger.head):
+            return
         names = journal.names(self.folder, known_head)
         for name in names[self.ledger.head.seq if self.ledger.head else 0 :]:
             self.events.append(event := journal.read(self.folder, name))

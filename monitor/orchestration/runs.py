@@ -28,7 +28,15 @@ class Entry(NamedTuple):
         if not export.isidentifier():
             raise RunError("INVALID_ENTRY", f"--entry is PATH#NAME, and {export!r} is not a name.")
         if not Path(path).is_file():
-            raise RunError("INVALID_ENTRY", f"The entry {Path(path).absolute()} is not a file.")
+            from monitor.orchestration.library import processes
+
+            found = next((found for found in processes() if found.name == path), None)
+            if found is None:
+                why = (
+                    f"{Path(path).absolute()} is not a file, nor is {path} in process-library:list."
+                )
+                raise RunError("INVALID_ENTRY", why)
+            path = str(found.path)
         return cls(Path(path).resolve(), export, f"{path}#{export}")
 
     def point_from(self, folder: Path) -> Record:

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from monitor.orchestration import children, results, runner
 from monitor.orchestration.ledger import RUNNABLE, Effect
@@ -51,15 +51,17 @@ class Workshop:
             self.running[effect.id] = stack.pop_all()
         return True
 
-    def collect(self) -> None:
-        """Wait for one task, and commit its result unless one was posted meanwhile."""
-        effect, result = self._done.get()
+    def collect(self, patience: float | None = None) -> bool:
+        """Wait for one task, and commit its result. False if none has ended in that time."""
+        try:
+            effect, result = self._done.get(timeout=patience)
+        except Empty:
+            return False
         with self.running.pop(effect.id):
             if isinstance(result, Exception):
                 raise result
-            with self._run.locked():
-                if effect.id in self._run.ledger.pending:
-                    results.commit(self._run, effect, result)
+            results.settle(self._run, effect, result)
+        return True
 
     def close(self) -> None:
         """End the tasks that still run. They stay pending."""

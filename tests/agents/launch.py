@@ -94,31 +94,37 @@ SETTINGS = {
 }
 
 
+def isolated(install, home, model, theme=None, variables=None):
+    """The words that clear the environment for an agent, and the arguments that it needs."""
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == [], (
+        "a real agent runs only in a network namespace of its own: use `make test-agents`"
+    )
+    own, arguments = SETTINGS[install.partition("-")[0]](home, model.url, theme)
+    programs = [INSTALLS / install / "node_modules/.bin", Path(shutil.which("node")).parent]
+    environment = {
+        "HOME": home,
+        "PATH": ":".join(map(str, [*programs, "/usr/bin", "/bin"])),
+        "TERM": "tmux-256color",
+        "COLORTERM": "truecolor",
+        "LANG": "C.UTF-8",
+        "SHELL": "/bin/bash",
+        "PS1": "dev$ ",
+    }
+    pairs = [f"{k}={v}" for k, v in (environment | own | (variables or {})).items() if v]
+    return ["env", "-i", *pairs], arguments
+
+
 class Agent:
     """`install` names a folder of INSTALLS: `claude`, or `claude-2.0.60` for another version."""
 
     def __init__(
         self, stage, model, install, folder, *, size=(100, 30), theme=None, variables=None
     ):
-        assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == [], (
-            "a real agent runs only in a network namespace of its own: use `make test-agents`"
-        )
         self.stage, self.name, self.session = stage, install.partition("-")[0], "ao-1"
         self.asks_for_trust = self.name != "opencode"
         self.home = stage.folder / "dev"
-        own, self._arguments = SETTINGS[self.name](self.home, model.url, theme)
-        programs = [INSTALLS / install / "node_modules/.bin", Path(shutil.which("node")).parent]
-        environment = {
-            "HOME": self.home,
-            "PATH": ":".join(map(str, [*programs, "/usr/bin", "/bin"])),
-            "TERM": "tmux-256color",
-            "COLORTERM": "truecolor",
-            "LANG": "C.UTF-8",
-            "SHELL": "/bin/bash",
-            "PS1": "dev$ ",
-        }
-        pairs = [f"{k}={v}" for k, v in (environment | own | (variables or {})).items() if v]
-        shell = ("env", "-i", *pairs, "bash", "--norc", "--noprofile")
+        cleared, self._arguments = isolated(install, self.home, model, theme, variables)
+        shell = (*cleared, "bash", "--norc", "--noprofile")
         line = stage.start(
             self.session, *shell, frame=Frame("", cols=size[0], rows=size[1]), folder=folder
         )

@@ -43,6 +43,10 @@ class Model:
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
+    def think(self, request):
+        """The reply when none is queued. A test may replace this."""
+        return Reply("Done.")
+
     def will(self, *arguments, **options):
         self.replies.append(reply := Reply(*arguments, **options))
         return reply
@@ -86,7 +90,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.model.requests.append(body)
             replies = self.model.replies
             sticky = replies and replies[0].status != 200  # until the test removes it
-            reply = replies[0] if sticky else replies.popleft() if replies else Reply("Done.")
+            reply = (
+                replies[0] if sticky else replies.popleft() if replies else self.model.think(body)
+            )
         reply.asked.set()
         if reply.status != 200:
             error = {"type": "api_error", "message": reply.text, "code": reply.status}

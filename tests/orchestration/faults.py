@@ -24,6 +24,6 @@ def failing(call):
     return step
 
 
-for name in ("fdopen", "fsync", "link", "mkdir", "rename", "replace", "unlink"):
+for name in ("fdopen", "fsync", "link", "mkdir", "rename", "replace", "unlink", "utime"):
     setattr(os, name, failing(getattr(os, name)))
 main()

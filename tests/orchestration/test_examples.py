@@ -16,10 +16,7 @@ def example(name, **inputs):
 
 
 def finish(run, *answers):
-    for value in answers:
-        (action,) = run.settle()["nextActions"]
-        run.post(action["effectId"], value)
-    return run.settle()["output"]
+    return run.answer_all(*answers)["output"]
 
 
 def test_build_and_test():

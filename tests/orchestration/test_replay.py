@@ -88,6 +88,13 @@ def test_the_clock_and_the_log_replay_exactly():
     assert [event["data"]["message"] for event in run.events("PROCESS_LOG")] == ['at {"n": 1}']
 
 
+def test_a_new_log_line_does_not_move_the_clock():
+    run = begin(body := "await ctx.task(ask, ctx.now().isoformat())")
+    effect = run.pending()
+    write_process(f"ctx.log('new')\n{body}")
+    assert run.pending() == effect
+
+
 def test_a_sleep_ends_when_its_time_has_come():
     run = begin("""
         await ctx.sleep_until("2020-01-01T00:00:00Z")

@@ -72,6 +72,13 @@ class Flow:
     def actions(self):
         return self("run:iterate")["nextActions"]
 
+    def answer_all(self, *values):
+        """Give each value to the next effect that waits, and report how the run then stands."""
+        for value in values:
+            (action,) = self.settle()["nextActions"]
+            self.post(action["effectId"], value)
+        return self.settle()
+
     def pending(self):
         """Iterate, and give the id of the one effect that waits."""
         (action,) = self.actions()

@@ -18,6 +18,7 @@ from monitor.orchestration.values import MAX_BYTES, Json, Record, decode
 
 if TYPE_CHECKING:
     from monitor.orchestration.hooks import Hooks
+    from monitor.orchestration.notices import Notices
 
 
 class Options:
@@ -42,6 +43,12 @@ class Options:
 
         return Hooks(run, self.warn)
 
+    def notices(self, run: Run, *, echo: bool) -> "Notices":
+        from monitor.orchestration.notices import Notices
+
+        config = click.get_current_context().meta.get("babysit.config")
+        return Notices(run, config and config.absolute(), self.warn, echo=echo)
+
     def keep_stdout(self) -> None:
         """From here on, whatever else prints to standard output goes to stderr."""
         self._out = os.fdopen(os.dup(1), "w", errors="replace")
@@ -56,6 +63,17 @@ class Options:
             text = "\n".join(map(one_line, [f"[{self.command}] {first}", *(lines or ())]))
         with suppress(BrokenPipeError):
             print(text, file=self._out, flush=True)
+
+    def standing(self, fields: Record) -> None:
+        """Answer with where a run stands, and what it waits for."""
+        shown = ("iteration", "status", "action", "count", "completionProof", "dryRun", "wouldEnd")
+        line = {key: fields.get(key) for key in shown}
+        line["reason"] = fields["reason"] if fields["status"] == "waiting" else None
+        lines = [f"- {a['effectId']} [{a['kind']}] {a['label']}" for a in fields["nextActions"]]
+        lines += [
+            f"- would request [{a['kind']}] {a['label']}" for a in fields.get("wouldRequest", ())
+        ]
+        self.answer(fields, line, lines + failure_lines(fields))
 
     def fail(self, code: str, message: str, *, said: bool = False) -> None:
         self.failure = sys.exception()
@@ -74,6 +92,12 @@ class Options:
 
 
 pass_options = click.make_pass_decorator(Options)
+session_option = click.option(
+    "--session-id",
+    envvar="BABYSITTER_SESSION_ID",
+    metavar="ID",
+    help="The Claude Code session. The plugin supplies it.",
+)
 
 
 def pairs(fields: Record) -> str:
@@ -82,6 +106,11 @@ def pairs(fields: Record) -> str:
         for key, value in fields.items()
     }
     return " ".join(f"{key}={value}" for key, value in words.items() if value is not None)
+
+
+def failure_lines(fields: Record) -> list[str]:
+    error = fields.get("error")
+    return [f"{error.get('name')}: {error.get('message')}"] if isinstance(error, dict) else []
 
 
 def global_options(command: Command) -> Command:

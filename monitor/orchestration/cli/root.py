@@ -13,19 +13,30 @@ _RUNS = ("create", "assign-process", "status", "events", "iterate", "rebuild-sta
 _RULES = ("approve-rule", "remove-rule", "list-rules", "should-auto-approve", "history")
 _COMMANDS = {
     "runs": [f"run:{name}" for name in _RUNS],
+    "drive": ["run:drive"],
     "tasks": ["task:list", "task:show", "task:post"],
+    "library": [f"process-library:{name}" for name in ("active", "list", "use")],
+    "harness": ["harness:install-plugin", "session:bind", "hook:run"],
     "breakpoints": [f"breakpoint:{name}" for name in _RULES],
 }
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names}
 _FOR_PEOPLE = (
+    "run:drive",
     "run:list",
     "run:status",
     "run:events",
     "task:list",
     "task:post",
     *_COMMANDS["breakpoints"],
+    *_COMMANDS["library"],
+    "harness:install-plugin",
 )
-_FOR_PEOPLE_ALONE = ("run:list", "breakpoint:approve-rule", "breakpoint:remove-rule")
+_FOR_PEOPLE_ALONE = (
+    "harness:install-plugin",
+    "run:list",
+    "breakpoint:approve-rule",
+    "breakpoint:remove-rule",
+)
 
 
 class Commands(click.Group):

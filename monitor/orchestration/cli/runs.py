@@ -1,14 +1,19 @@
 """The `run:` commands."""
 
+from contextlib import closing
+
 import click
 
+from monitor.claude import binding
 from monitor.orchestration import runs, views
 from monitor.orchestration.cli.common import (
     Options,
+    failure_lines,
     given_json,
     global_options,
     pairs,
     pass_options,
+    session_option,
 )
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.journal import Event
@@ -28,6 +33,8 @@ _IN_A_LINE = ("processId", "effectId", "status", "message")
 @click.option("--request", metavar="TEXT", help="What the run is for.")
 @click.option("--prompt", metavar="TEXT", help="The user's own words.")
 @click.option("--non-interactive", is_flag=True, help="Let approval rules answer breakpoints.")
+@click.option("--harness", type=click.Choice(["claude-code"]), help="Bind it to this session.")
+@session_option
 @global_options
 @pass_options
 def create(
@@ -40,11 +47,15 @@ def create(
     request: str | None,
     prompt: str | None,
     non_interactive: bool,
+    harness: str | None,
+    session_id: str | None,
 ) -> None:
     """Create a run."""
     if entry and not process_id:
         raise click.UsageError("--entry needs --process-id.")
     point, given = Entry.parse(entry) if entry else None, given_json(inputs) if inputs else None
+    if harness:
+        binding.path(session_id)
     folder = runs.new_folder(options.folders[0], run_id)
     options.detail(runDir=folder, entry=point and point.path, inputs=inputs, dryRun=options.dry_run)
     if not options.dry_run:
@@ -52,9 +63,12 @@ def create(
             request=request,
             processRevision=process_revision,
             prompt=prompt,
+            harness=harness,
             nonInteractive=non_interactive or None,
         )
         options.hooks(runs.create(folder, process_id or BARE, point, given, facts)).announce()
+        if harness:
+            binding.bind(session_id, folder)
     where = present(runId=folder.name, runDir=str(folder), dryRun=options.dry_run or None)
     process = {"processId": process_id or BARE, "entry": point.text if point else BARE}
     options.answer(where | {"entry": process["entry"], "process": process}, where)
@@ -112,7 +126,7 @@ def status(options: Options, name: str) -> None:
     options.answer(
         fields,
         line | {"stateVersion": run.head.seq, "completionProof": run.proof},
-        _failure(fields),
+        failure_lines(fields),
     )
 
 
@@ -161,17 +175,9 @@ def iterate(options: Options, name: str, iteration: int, no_exec: bool) -> None:
         fields = step.preview(run, options.hooks(run), iteration)
     else:
         fields = step.iterate(run, options.hooks(run), iteration, execute=not no_exec)
-    shown = ("iteration", "status", "action", "count", "completionProof", "dryRun", "wouldEnd")
-    line = {key: fields.get(key) for key in shown}
-    line["reason"] = fields["reason"] if fields["status"] == "waiting" else None
-    lines = [f"- {a['effectId']} [{a['kind']}] {a['label']}" for a in fields["nextActions"]]
-    lines += [f"- would request [{a['kind']}] {a['label']}" for a in fields.get("wouldRequest", ())]
-    options.answer(fields, line, lines + _failure(fields))
-
-
-def _failure(fields: Record) -> list[str]:
-    error = fields.get("error")
-    return [f"{error.get('name')}: {error.get('message')}"] if isinstance(error, dict) else []
+        with closing(options.notices(run, echo=False)) as notices:
+            notices.step()
+    options.standing(fields)
 
 
 @click.command("run:rebuild-state")

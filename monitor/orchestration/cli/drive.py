@@ -1,0 +1,79 @@
+"""`babysitter run:drive`."""
+
+import time
+from functools import partial
+
+import click
+
+from monitor.cli.options import place_options
+from monitor.oneline import one_line
+from monitor.orchestration import iteration
+from monitor.orchestration.cli.common import Options, global_options, pass_options
+from monitor.orchestration.drive.asking import Asker
+from monitor.orchestration.drive.loop import Driver, Helper
+from monitor.orchestration.journal import Event
+from monitor.orchestration.run import Run
+
+_EXIT_CODES = {"completed": 0, "failed": 1, "halted": 1}
+_WAITING = 3
+
+
+@click.command("run:drive")
+@click.argument("name", metavar="RUN")
+@click.option("--agent", metavar="COMMAND", help="Start this agent for each agent or skill task.")
+@click.option("--worker", metavar="NAME", help="Give those tasks to this worker, one at a time.")
+@click.option("--jobs", type=click.IntRange(1), default=4, metavar="N", help="Tasks at once (4).")
+@click.option("--no-wait", is_flag=True, help="Return at a breakpoint or a long sleep.")
+@place_options
+@global_options
+@pass_options
+def drive(
+    options: Options, name: str, agent: str | None, worker: str | None, jobs: int, no_wait: bool
+) -> int:
+    """Take a run as far as it can go.
+
+    Exits 0 if it has completed, 1 if it has failed, and 3 if it waits for its caller.
+    """
+    if agent and worker:
+        raise click.UsageError("Give either --agent or --worker.")
+    run = options.open(name, whole=True)
+    options.keep_stdout()
+    hooks = options.hooks(run)
+    if options.dry_run:
+        options.standing(iteration.preview(run, hooks, 1))
+        return 0
+    helpers: list[Helper] = [] if no_wait else [Asker(run)]
+    helpers += [_crew(run, agent, worker)] if agent or worker else []
+    driver = Driver(run, hooks, options.notices(run, echo=True), helpers, partial(_progress, run))
+    driver.drive(jobs, patient=not no_wait)
+    fields = iteration.report(run, hooks, 1, iteration.standing(run))
+    options.standing({key: value for key, value in fields.items() if "iteration" not in key})
+    return _EXIT_CODES.get(run.ledger.state, _WAITING)
+
+
+def _crew(run: Run, agent: str | None, name: str | None) -> Helper:
+    from monitor.cli.context import chosen_config, look_at, open_fleet
+    from monitor.notify.channels import configured
+    from monitor.orchestration.drive import sessions
+    from monitor.orchestration.drive.crew import Crew
+    from monitor.selection import Selection
+    from monitor.supervisor import Supervisor
+    from monitor.views.report import Reporter
+
+    fleet = open_fleet(Selection(own_pane=False), chosen_config(), saving=True)
+    staff = look_at(name, own_pane=False)[1] if name else sessions.agent_command(fleet, agent or "")
+    supervisor = Supervisor(fleet, configured(fleet.config), Reporter(as_json=False), once=False)
+    return Crew(run, supervisor, staff)
+
+
+def _progress(run: Run, event: Event) -> None:
+    if event.type == "PROCESS_LOG":
+        text = str(event.data.get("message"))
+    elif event.type.startswith("EFFECT_"):
+        effect, error = run.effect(event.data["effectId"]), event.data.get("error")
+        how = f"failed: {error.get('message')}" if error else "done"
+        text = f"{effect.label} [{effect.kind}] "
+        text += "requested" if event.type == "EFFECT_REQUESTED" else how
+    else:
+        return
+    click.echo(f"{time.strftime('[%H:%M:%S]')} {one_line(text)[:300]}", err=True)

@@ -1,0 +1,72 @@
+"""One agent task in one worker, as it is kept in the task's `worker.json`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from monitor.files import private_folder
+from monitor.orchestration import results
+from monitor.orchestration.errors import RunError
+from monitor.orchestration.ledger import Effect
+from monitor.orchestration.results import Result
+from monitor.orchestration.run import Run
+from monitor.orchestration.values import MAX_BYTES, Record, decode
+
+
+class Job(msgspec.Struct, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    socket: str
+    session: str
+    ours: bool  # we started it, so we close it
+    folder: str
+    key: str = ""  # its pane, once that is known
+    problem: str | None = None  # with the first result
+    phase: Literal["unsent", "sending", "sent"] = "unsent"
+    before: int = 0  # the screen's subject when the message was sent
+    began: bool = False  # a turn has been seen since then
+
+
+def load(run: Run, effect: Effect) -> Job | None:
+    ref = _ref(effect)
+    try:
+        return msgspec.convert(run.load(ref), Job) if (run.folder / ref).exists() else None
+    except msgspec.ValidationError as error:
+        raise RunError("RUN_DAMAGED", f"{ref} cannot be read: {error}.") from error
+
+
+def save(run: Run, effect: Effect, job: Job) -> None:
+    with run.locked():
+        run.store(_ref(effect), msgspec.to_builtins(job))
+
+
+def result_path(job: Job, effect: Effect) -> Path:
+    """In the worker's own folder, for an agent may not write elsewhere without asking."""
+    return Path(job.folder, ".a5c/results", f"{Path(results.task_folder(effect)).name}.json")
+
+
+def prepare(path: Path) -> None:
+    private_folder(path.parent)
+    (path.parent / ".gitignore").write_text("*\n")
+
+
+def written(path: Path, task: Record) -> Result | str:
+    """The worker's result, or what is wrong with it."""
+    try:
+        with path.open("rb") as file:
+            result = Result("ok", decode(file.read(MAX_BYTES + 1), str(path)))
+    except OSError as error:
+        return f"{path} cannot be read: {error.strerror}"
+    except RunError as error:
+        return str(error)
+    return results.objection(task, result) or result
+
+
+def discard(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _ref(effect: Effect) -> str:
+    return f"{results.task_folder(effect)}/worker.json"

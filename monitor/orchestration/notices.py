@@ -1,0 +1,80 @@
+"""Calls a person for a pending breakpoint or a failed run."""
+
+import shlex
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from monitor.errors import BabysitError
+from monitor.files import escaped, write_private
+from monitor.oneline import one_line
+from monitor.orchestration import approvals, views
+from monitor.orchestration.ledger import BREAKPOINT, Effect
+from monitor.orchestration.run import Run
+
+if TYPE_CHECKING:
+    from monitor.notify.outbox import Outboxes
+
+
+def question(run: Run, effect: Effect) -> str:
+    task = run.definition(effect)
+    payload = approvals.routing(task).get("payload") or task.get(BREAKPOINT)
+    asked = payload.get("question") if isinstance(payload, dict) else payload
+    return one_line(str(asked or task.get("title") or effect.label))
+
+
+class Notices:
+    def __init__(
+        self, run: Run, config: Path | None, warn: Callable[[str], None], *, echo: bool
+    ) -> None:
+        """With `echo`, what an earlier command has raised is printed too."""
+        self._run, self._config, self._warn, self._echo = run, config, warn, echo
+        self._seen: set[str] = set()
+        self._outboxes: Outboxes | None = None
+
+    def step(self) -> None:
+        run, folder = self._run, shlex.quote(str(self._run.folder))
+        if run.ledger.state == "failed" and "failed" not in self._seen:
+            why = str((views.failure(run) or {}).get("message"))[:200]
+            self._raise("failed", "FAILED", f"{why}. See: babysitter run:events {folder}")
+        for effect in () if run.ledger.ending else run.ledger.pending.values():
+            if effect.kind == BREAKPOINT and effect.id not in self._seen:
+                post = f"babysitter task:post {folder} {shlex.quote(effect.id)} --status ok"
+                how = f"""Answer: {post} --value-inline '{{"approved": true}}' (or false)"""
+                self._raise(effect.id, "BREAKPOINT", f"{question(run, effect)[:200]} {how}")
+        if self._outboxes:
+            self._outboxes.dispatch()
+
+    def close(self) -> None:
+        if self._outboxes:
+            self._outboxes.finish()
+
+    def _raise(self, key: str, state: str, text: str) -> None:
+        from monitor.notify.channel import Notice
+
+        self._seen.add(key)
+        mark = self._run.folder / "state/notified" / escaped(key)
+        new = not mark.exists()
+        notice = Notice(time.time(), self._run.id, state, one_line(text))
+        with suppress(OSError):
+            if new or self._echo:
+                click.echo(f"[NOTIFY] {notice.line}", err=True)
+        if new:
+            try:
+                self._opened().add(notice)  # first: a crash here repeats an alert, and loses none
+                write_private(mark, b"")
+            except (BabysitError, OSError) as error:
+                self._warn(str(error))
+
+    def _opened(self) -> "Outboxes":
+        from monitor.config import load_config
+        from monitor.notify.channels import configured
+        from monitor.notify.outbox import Outboxes
+
+        if self._outboxes is None:
+            self._outboxes = Outboxes(configured(load_config(self._config)), self._warn)
+        return self._outboxes
