@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test test-agents accuracy bench setup
+.PHONY: demo test test-agents accuracy bench soak setup
 
 demo: setup
 	@$(BIN)/babysit demo
@@ -24,6 +24,9 @@ bench: setup
 	$(BIN)/python -m benchmarks.wrapper
 	scripts/install-sdk
 	$(BIN)/python -m benchmarks.orchestration
+
+soak: setup
+	$(BIN)/python -m benchmarks.soak
 
 setup:
 	@scripts/setup

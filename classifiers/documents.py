@@ -50,7 +50,7 @@ def _check_shape(data: bytes) -> None:
             text = event.value if isinstance(event, yaml.ScalarEvent) else None
             if text is not None and len(open_nodes[-1]) % 2 == 0:
                 if text in seen[-1]:
-                    raise ValueError(f"line {line}: `{text}` is given twice")
+                    raise ValueError(f"line {line}: `{text.partition('://')[0]}` is given twice")
                 seen[-1].add(text)
             open_nodes[-1].append(text)
         if isinstance(event, yaml.CollectionStartEvent):

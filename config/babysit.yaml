@@ -31,6 +31,8 @@ trust:
 
 notify:
   desktop: true
+  # Each has a `url` for Apprise, a `command`, or `tmux: true`, and may be limited to some `states`.
+  channels: []       # [{url: "ntfys://my-topic", states: [TUI-BLOCKED, DEAD]}, {tmux: true}]
 
 driver:
   enabled: false     # true: every watch tells workers what to fix when CI fails, like --driver
@@ -45,3 +47,6 @@ resume:
 # A watch stands down while one of these files was touched in the last 15 minutes.
 # /eloop touches the first example; tell /auton to touch the second.
 yield_to: []         # [/tmp/evolve_loop_last_run, ~/.cache/babysit/auton.active]
+
+# Other machines, by their names in ~/.ssh/config.
+hosts: []

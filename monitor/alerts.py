@@ -1,7 +1,7 @@
 """Raises each alert once across all processes, and shows it once to this one's reader."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -11,7 +11,6 @@ from monitor.events import Event, Listener
 from monitor.fleet import Fleet
 from monitor.history import OUTAGE, Raised
 from monitor.notify.channel import Notice
-from monitor.notify.outbox import Outboxes
 from monitor.notify.wording import alert_text, outage_text
 from monitor.oneline import one_line
 from monitor.remediation import sentinels
@@ -22,9 +21,11 @@ _REMEMBERED = 16  # episodes of one worker
 
 
 class Alerts:
-    def __init__(self, fleet: Fleet, outboxes: Outboxes, emit: Listener, *, echo: bool) -> None:
+    def __init__(
+        self, fleet: Fleet, post: Callable[[Notice], None], emit: Listener, *, echo: bool
+    ) -> None:
         """With `echo`, alerts that another process raised are shown too."""
-        self._fleet, self._outboxes, self._emit, self._echo = fleet, outboxes, emit, echo
+        self._fleet, self._post, self._emit, self._echo = fleet, post, emit, echo
         self._shown: dict[str, deque[Raised]] = {}
         self.raised = 0
 
@@ -49,9 +50,8 @@ class Alerts:
                         with suppress(OSError):
                             sentinels.write_time(worker.name, sentinels.LAST_NOTIFY, now.wall)
         if raised and self._is_news(key, raised, ours):
-            self._emit(
-                Event("alert", now.wall, self._notice(worker, raised, now, note).line, worker)
-            )
+            line = self._notice(worker, raised, now, note).line
+            self._emit(Event("alert", now.wall, line, worker, id=_id(key, raised)))
         return raised is not None
 
     def outage(self, lost: Sequence[Subject], state: str, cause: str, now: Now) -> None:
@@ -68,7 +68,7 @@ class Alerts:
                     records.put(key, replace(history, alerts=history.alerts | {OUTAGE: mark}))
         raised = mark if ours else next(iter(earlier), None)
         if raised and self._is_news(OUTAGE, raised, ours):
-            self._emit(Event("alert", now.wall, notice.line))
+            self._emit(Event("alert", now.wall, notice.line, id=_id(OUTAGE, raised)))
 
     def tell(self, worker: Worker, text: str, now: Now) -> None:
         """An alert that is not about a state. The caller sees to it that it is raised once."""
@@ -87,7 +87,7 @@ class Alerts:
         return False
 
     def _queue(self, notice: Notice) -> None:
-        self._outboxes.add(notice)
+        self._post(notice)
         self.raised += 1
 
     def _notice(self, worker: Worker, raised: Raised, now: Now, note: str | None) -> Notice:
@@ -99,3 +99,7 @@ class Alerts:
         text = alert_text(worker, now, fleet.tmux.shell_words, command, note)
         reminder = f" (reminder {raised.count - 1})" if raised.count > 1 else ""
         return Notice(now.wall, worker.name, worker.state, one_line(text + reminder))
+
+
+def _id(key: str, raised: Raised) -> str:
+    return f"{key}:{raised.first:.3f}:{raised.count}"

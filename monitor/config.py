@@ -7,12 +7,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
+from classifiers import State
 from classifiers.documents import read_mapping
 from monitor.errors import BabysitError
 from monitor.files import config_folder
 
 MIN_POLL = 0.01
 MAX_SECONDS = 365 * 86400
+OTHER_ALERTS = ("BREAKPOINT", "FAILED", "UNREACHABLE")  # of runs and hosts
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "": 1}
 _PART = r"(\d{1,9}(?:\.\d{1,9})?) ?(ms|[smhd]|$) ?"
 
@@ -58,8 +60,26 @@ class Trust(_Section, frozen=True):
     folders: tuple[Path, ...] = ()
 
 
+class Destination(_Section, frozen=True):
+    url: str | None = None
+    command: str | None = None
+    tmux: bool = False
+    states: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.url, self.command, self.tmux))) != 1:
+            raise ValueError("a channel has one of `url`, `command` and `tmux: true`")
+        if self.url and not re.match(r"[A-Za-z0-9+]{1,20}://", self.url):
+            raise ValueError("a channel's `url` starts with its service, as in ntfy://")
+        states = tuple(state.upper().replace("_", "-") for state in self.states)
+        if unknown := set(states) - {*State, *OTHER_ALERTS}:
+            raise ValueError(f"{min(unknown)} is not one of {', '.join([*State, *OTHER_ALERTS])}")
+        msgspec.structs.force_setattr(self, "states", states)
+
+
 class Notify(_Section, frozen=True):
     desktop: bool = True
+    channels: tuple[Destination, ...] = ()
 
 
 class Driver(_Section, frozen=True):
@@ -87,6 +107,7 @@ class Config(_Section, frozen=True):
     driver: Driver = field(default_factory=Driver)
     resume: Resume = field(default_factory=Resume)
     yield_to: tuple[Path, ...] = ()
+    hosts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.poll < MIN_POLL:
@@ -134,5 +155,6 @@ def _sentence(problem: str) -> str:
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
         section: Any = getattr(Config(), key, None) if key else Config()
         known = f"; expected {', '.join(section.__struct_fields__)}" if section else ""
-        return f"unknown key `{f'{key}.' if key else ''}{unknown[1]}`{known}"
+        name = re.sub("://.*", "://…", unknown[1])  # a URL may hold a token
+        return f"unknown key `{f'{key}.' if key else ''}{name}`{known}"
     return f"`{key}`: {problem}" if key else problem

@@ -15,9 +15,11 @@ from monitor.config import Config, default_path, load_config
 from monitor.errors import BabysitError, TmuxDownError, TmuxError
 from monitor.fleet import Fleet
 from monitor.notify import desktop, outbox
+from monitor.notify.channel import ChannelError, Notice
+from monitor.notify.channels import configured
 from monitor.observe.observer import Observer
 from monitor.observe.panes import list_panes
-from monitor.observe.server import find_program
+from monitor.observe.server import Address, find_program
 from monitor.observe.tmux import Tmux, version_number
 from monitor.profiles import user_catalog
 from monitor.selection import Selection
@@ -69,6 +71,19 @@ def examine(open_tmux: Callable[[], Tmux], config_path: Path | None) -> Iterator
         yield Finding("warn", "server", str(error), "Start your workers, or choose with -L or -S.")
     except TmuxError as error:
         yield Finding("fail", "server", str(error), "Check that it is not stopped, or restart it.")
+
+
+def try_channels(config: Config, server: Address) -> Iterator[Finding]:
+    notice = Notice(Clock().now().wall, "doctor", "TEST", "this channel works.")
+    for name, channel in configured(config, server).items():
+        try:
+            channel.send([notice])
+        except (ChannelError, OSError) as error:
+            yield Finding(
+                "fail", name, f"the test was not sent: {error}", "Check it in the config."
+            )
+        else:
+            yield Finding("ok", name, "a test was sent")
 
 
 def _folder(topic: str, folder: Path, variable: str) -> Finding:

@@ -18,6 +18,7 @@ class Event(Struct, frozen=True):
     message: str
     worker: Worker | None = None
     workers: tuple[Worker, ...] = ()
+    id: str | None = None  # an alert's, the same in every watch that shows it
 
 
 Listener = Callable[[Event], None]

@@ -9,3 +9,8 @@ def one_line(text: str) -> str:
 
 def _blank(found: re.Match[str]) -> str:
     return " " if found[0].isspace() else ""
+
+
+def in_tmux_format(text: str) -> str:
+    """Text that tmux shows as it is. Versions differ on how `#[` is escaped, so that is parted."""
+    return one_line(text).replace("#[", "# [").replace("#", "##")

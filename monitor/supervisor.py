@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,7 +14,8 @@ from monitor.errors import TmuxDownError, TmuxUnreachableError, UnknownNameError
 from monitor.events import Event, Kind, Listener
 from monitor.fleet import Fleet
 from monitor.history import CLOSED, GONE, OUTAGE
-from monitor.notify.channel import Channel
+from monitor.logbook.keeper import Keeper
+from monitor.notify.channel import Channel, Notice
 from monitor.notify.outbox import Outboxes
 from monitor.remediation import sentinels
 from monitor.remediation.attempts import ELSEWHERE, PERSON, Attempts
@@ -38,11 +40,12 @@ class Supervisor:
     ) -> None:
         """A fleet that is not saving makes this a dry run. With `once`, only news is told."""
         self.fleet = fleet
-        self._emit, self._once, self._dry = emit, once, not fleet.records.saving
+        self._listener, self._once, self._dry = emit, once, not fleet.records.saving
         self._outboxes = Outboxes({} if self._dry else channels, self._channel_failed)
-        self._alerts = Alerts(fleet, self._outboxes, emit, echo=not once)
+        self._logbook = None if self._dry else Keeper(fleet, partial(self._say, "warning"))
+        self._alerts = Alerts(fleet, self._post, emit, echo=not once)
         self._attempts = Attempts(fleet)
-        self._steering = steering_for(fleet, self._alerts, emit)
+        self._steering = steering_for(fleet, self._alerts, self._emit)
         self._told: dict[str, tuple[State, str | None]] = {}
         self._failures: dict[str, str] = {}
         self._warned = False
@@ -79,11 +82,16 @@ class Supervisor:
             unconfirmed |= dict.fromkeys(steering.step(workers, now), 0)
         self._tidy(workers, now)
         self._outboxes.dispatch()
+        if self._logbook:
+            self._logbook.step(workers)
         return Pass(workers, unconfirmed, outage)
 
     def expects_more(self, workers: list[Worker]) -> bool:
         """Whether a worker that has finished may yet be given work."""
         return any(steering.expects_more(w) for steering in self._steering for w in workers)
+
+    def note_message(self, worker: Worker, text: str) -> None:
+        self._say("sent", text, worker)
 
     def tell(self, worker: Worker, text: str) -> None:
         self._alerts.tell(worker, text, self.fleet.clock.now())
@@ -99,6 +107,8 @@ class Supervisor:
         self._collect_answers()
         for steering in self._steering:
             steering.close()
+        if self._logbook:
+            self._logbook.close()
         self._outboxes.finish()
         self.fleet.close()
 
@@ -227,6 +237,16 @@ class Supervisor:
     def _channel_failed(self, message: str) -> None:
         if self._alerts.raised or not self._once:  # cron would otherwise mail this every minute
             self._say("warning", message)
+
+    def _post(self, notice: Notice) -> None:
+        self._outboxes.add(notice)
+        if self._logbook:
+            self._logbook.note("alert", notice.name, notice.state, notice.message)
+
+    def _emit(self, event: Event) -> None:
+        if self._logbook and event.worker and event.kind in ("key", "sent"):
+            self._logbook.note(event.kind, event.worker.name, event.worker.state, event.message)
+        self._listener(event)
 
     def _say(self, kind: Kind, message: str, worker: Worker | None = None) -> None:
         self._emit(Event(kind, self.fleet.clock.now().wall, message, worker))

@@ -2,24 +2,29 @@
 
 import click
 
-from monitor.cli.context import chosen_tmux
-from monitor.cli.options import place_options
-from monitor.doctor import examine
+from monitor.cli.context import chosen_config, chosen_tmux
+from monitor.cli.options import chosen_address, place_options
+from monitor.doctor import examine, try_channels
 from monitor.oneline import one_line
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 
 
 @click.command()
+@click.option("--notify", is_flag=True, help="Instead, send a test to every channel.")
 @place_options
 @click.pass_context
-def doctor(ctx: click.Context) -> None:
+def doctor(ctx: click.Context, notify: bool) -> None:
     """Check the set-up, and say which panes are workers.
 
     Exits 1 if something stops babysit from working.
     """
     failed = False
-    for finding in examine(chosen_tmux, ctx.meta.get("babysit.config")):
+    if notify:
+        findings = try_channels(chosen_config(), chosen_address())
+    else:
+        findings = examine(chosen_tmux, ctx.meta.get("babysit.config"))
+    for finding in findings:
         failed |= finding.level == "fail"
         level = click.style(f"{finding.level:<5}", fg=_COLOURS[finding.level])
         click.echo(f"{level} {finding.topic:<10} {one_line(finding.text)}")

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 SECTIONS = {
     "Look": {
         "snapshot": "snapshot",
+        "top": "top",
+        "jump": "jump",
+        "history": "history",
         "explain": "explain",
         "classify": "classify",
         "record": "record",

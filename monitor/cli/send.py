@@ -1,6 +1,8 @@
 """`babysit send`."""
 
 import sys
+from contextlib import closing
+from functools import partial
 
 import click
 import msgspec
@@ -8,9 +10,11 @@ import msgspec
 from classifiers import State
 from monitor import waiting
 from monitor.cli.context import chosen_config, look_at, open_fleet
+from monitor.cli.hosts import host_option, plan
 from monitor.cli.target import as_worker, chosen_target, session_option
 from monitor.cli.wait import wait_and_exit, wait_options
 from monitor.errors import BabysitError, NotSentError
+from monitor.logbook.keeper import Keeper
 from monitor.remediation import messages
 from monitor.selection import Selection
 from monitor.wrapper import control
@@ -23,8 +27,10 @@ from monitor.wrapper.keys import key_text
 @click.option("--wait", "then_wait", is_flag=True, help="Then wait for the turn that this starts.")
 @click.option("--no-newline", is_flag=True, help="For a wrapped command: add no newline.")
 @click.option("--key", "keys", multiple=True, metavar="KEY", help="For one too: C-c, Up, Enter...")
+@host_option
 @wait_options
 def send(
+    hosts: tuple[str, ...],
     name: str | None,
     words: tuple[str, ...],
     then_wait: bool,
@@ -41,6 +47,16 @@ def send(
     """
     if (until or timeout is not None) and not then_wait:
         raise click.UsageError("--until and --timeout go with --wait.")
+    if hosts and not name:
+        raise click.UsageError("--host needs -s NAME.")
+    if name and (hosts or ":" in name) and (machines := plan([name], hosts, chosen_config())):
+        from monitor.cli import remote
+
+        flags = [f"--until={state}" for state in until] + [f"--key={key}" for key in keys]
+        flags += ["--wait"] * then_wait + ["--no-newline"] * no_newline
+        flags += [f"--timeout={timeout}"] * (timeout is not None)
+        text = _text(words) if words or not keys else ""
+        raise SystemExit(remote.send(machines, [*flags, "-"], f"{text}\n", as_json))
     chosen = chosen_target(name)
     if isinstance(chosen, str):
         if keys or no_newline:
@@ -72,6 +88,9 @@ def _to_worker(
             else "Nothing was typed"
         )
         raise BabysitError(f"Not sent to {worker.name}: {error}. {typed}.") from error
+    with closing(Keeper(fleet, partial(click.echo, err=True))) as logbook:
+        said = f"{delivery}: {len(text):,} characters, by babysit send"
+        logbook.note("sent", worker.name, worker.state, said)
     if not as_json:
         click.echo(f"{worker.name}: {delivery}")
     if then_wait:

@@ -1,42 +1,93 @@
 """`babysit snapshot`."""
 
+import time
+from collections.abc import Sequence
+from typing import Any
+
 import click
 import msgspec
 
+from monitor import rows
 from monitor.cli.context import chosen_config, named, open_fleet
+from monitor.cli.hosts import Plan, host_option, plan, this_machine
 from monitor.cli.options import complete_names, json_option, place_options
-from monitor.errors import TmuxDownError, TmuxError
+from monitor.config import Config
+from monitor.errors import BabysitError, TmuxDownError, TmuxError
+from monitor.remote import tether
 from monitor.selection import Selection
 from monitor.views.report import terminal_width
+from monitor.views.status_bar import status_bar
 from monitor.views.table import table
+from monitor.worker import Worker
 
 
 @click.command()
 @click.argument("names", shell_complete=complete_names, nargs=-1, metavar="[NAME]...")
 @json_option('Print {"workers": [...]}.')
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "tmux"]),
+    default="table",
+    help="tmux gives one line for the status bar.",
+)
+@host_option
 @place_options
-def snapshot(names: tuple[str, ...], as_json: bool) -> None:
+def snapshot(names: tuple[str, ...], as_json: bool, form: str, hosts: tuple[str, ...]) -> None:
     """Show what each worker is doing now.
 
     With no NAME, that is ao's workers, every agent pane and every running wrapped command.
     """
     config = chosen_config()
-    selection = (
-        named(names)
-        if names
-        else Selection(globs=config.workers, agents=True, running_commands=True)
-    )
-    fleet = open_fleet(selection, config)
+    if machines := plan(names, hosts, config):
+        workers, remote, problems = _everywhere(machines, config)
+    else:
+        workers, remote, problems = _here(names, config, needs_server=not tether.asked()), [], []
+    listed = [*map(rows.of_worker, workers), *map(rows.of_json, remote)]
+    if as_json or form == "json":
+        every = [worker.as_json() for worker in workers] + remote
+        click.echo(msgspec.json.encode({"workers": every}))
+    elif form == "tmux":
+        click.echo(
+            status_bar(listed, time.time()) + f" {len(problems)} unreachable" * bool(problems)
+        )
+    else:
+        click.echo(table(listed, terminal_width()))
+        if not listed and not problems:
+            click.echo(
+                "No workers found. `babysit doctor` says how each pane was judged.", err=True
+            )
+    if problems:
+        raise BabysitError(" ".join(problems))
+
+
+def _here(names: Sequence[str], config: Config, *, needs_server: bool) -> list[Worker]:
+    everything = Selection(globs=config.workers, agents=True, running_commands=True)
+    fleet = open_fleet(named(names) if names else everything, config)
     try:
-        workers = fleet.look(thorough=True)
+        return fleet.look(thorough=True)
     except TmuxError as error:
-        if names or not (workers := fleet.look(thorough=True, panes=[])):
+        down = isinstance(error, TmuxDownError)
+        workers = [] if names else fleet.look(thorough=True, panes=[])
+        if not workers and (names or needs_server or not down):
             raise
-        if not isinstance(error, TmuxDownError):
+        if not down:
             click.echo(f"babysit: {error}", err=True)
-    if as_json:
-        click.echo(msgspec.json.encode({"workers": [worker.as_json() for worker in workers]}))
-        return
-    click.echo(table(workers, terminal_width()))
-    if not workers:
-        click.echo("No workers found. `babysit doctor` says how each pane was judged.", err=True)
+        return workers
+
+
+def _everywhere(
+    machines: Plan, config: Config
+) -> tuple[list[Worker], list[dict[str, Any]], list[str]]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    names, remote, problems = machines.pop(this_machine(), None), [], []
+    with ThreadPoolExecutor(len(machines)) as pool:
+        answers = [pool.submit(host.workers, theirs) for host, theirs in machines.items()]
+        workers = [] if names is None else _here(names, config, needs_server=False)
+        for answer in answers:
+            try:
+                remote += answer.result()
+            except BabysitError as error:
+                problems.append(str(error))
+    return workers, remote, problems

@@ -8,6 +8,7 @@ import msgspec
 from classifiers import State
 from monitor import waiting
 from monitor.cli.context import chosen_config, named, open_fleet
+from monitor.cli.hosts import host_option, plan
 from monitor.cli.options import Command, complete_names, json_option, not_nan, place_options
 from monitor.errors import DIED, TIMED_OUT
 from monitor.fleet import Fleet
@@ -43,15 +44,27 @@ def wait_options(command: Command) -> Command:
 @click.command()
 @click.argument("names", shell_complete=complete_names, nargs=-1, required=True, metavar="NAME...")
 @click.option("--any", "any_one", is_flag=True, help="Return for the first worker, not the last.")
+@host_option
 @wait_options
 def wait(
-    names: tuple[str, ...], any_one: bool, until: set[State], timeout: float | None, as_json: bool
+    names: tuple[str, ...],
+    hosts: tuple[str, ...],
+    any_one: bool,
+    until: set[State],
+    timeout: float | None,
+    as_json: bool,
 ) -> None:
     """Wait until workers finish or need a person.
 
     Prints the state of each. Exits 3 if one died, and 124 on a timeout.
     """
-    fleet = open_fleet(named(names, own_pane=False), chosen_config())
+    config = chosen_config()
+    if machines := plan(names, hosts, config):
+        from monitor.cli import remote
+
+        words = [f"--until={state}" for state in until] + ["--any"] * any_one
+        raise SystemExit(remote.wait(machines, words, timeout, as_json))
+    fleet = open_fleet(named(names, own_pane=False), config)
     wait_and_exit(fleet, waiting.reached(fleet, until), until, timeout, as_json, any_one=any_one)
 
 
@@ -73,7 +86,7 @@ def wait_and_exit(
         workers = [worker.as_json() for worker in shown]
         click.echo(msgspec.json.encode({**more, "timed_out": timed_out, "workers": workers}))
     else:
-        click.echo("\n".join(state_line(worker, worker.activity) for worker in shown))
+        click.echo("\n".join(state_line(w.name, w.state, w.activity) for w in shown))
     if timed_out:
         click.echo(f"Timed out after {timeout:g} s.", err=True)
         raise SystemExit(TIMED_OUT)

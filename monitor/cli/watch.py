@@ -1,5 +1,6 @@
 """`babysit watch` and `babysit watch-all`."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
@@ -8,7 +9,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from monitor.cli.context import chosen_config, named, open_fleet
-from monitor.cli.options import Command, complete_names, json_option, not_nan, place_options
+from monitor.cli.hosts import host_option, plan
+from monitor.cli.options import (
+    Command,
+    chosen_address,
+    complete_names,
+    json_option,
+    not_nan,
+    place_options,
+)
 from monitor.config import MAX_SECONDS, MIN_POLL, Config, Seconds
 from monitor.events import Event
 from monitor.notify.channels import configured
@@ -30,6 +39,16 @@ class WatchOptions(Struct, frozen=True):
     keep_watching: bool
     driver: bool
     as_json: bool
+
+    def __post_init__(self) -> None:
+        if self.max_min > LONG_WATCH and not self.allow_long:
+            raise click.UsageError(f"--max-min above {LONG_WATCH} needs --allow-long.")
+
+    def passed_on(self) -> list[str]:
+        """The options for another machine's watch."""
+        flags = ("allow_long", "once", "dry_run", "keep_watching", "driver")
+        words = [f"--{flag.replace('_', '-')}" for flag in flags if getattr(self, flag)]
+        return words + [f"--poll-sec={self.poll_sec}"] * (self.poll_sec is not None)
 
 
 def watch_options(command: Command) -> Command:
@@ -73,7 +92,8 @@ def _fleet_options(command: Command) -> Command:
     match = click.option(
         "--match", "globs", multiple=True, metavar="GLOB", help="These sessions, instead of ao's."
     )
-    return match(click.option("--agents", is_flag=True, help="Every agent pane too.")(command))
+    agents = click.option("--agents", is_flag=True, help="Every agent pane too.")
+    return match(agents(host_option(command)))
 
 
 @click.command()
@@ -92,9 +112,7 @@ def watch(
     """
     if bool(names) == (everything or bool(globs) or agents):
         raise click.UsageError("Give either NAME, or --all, --match or --agents.")
-    config = chosen_config()
-    selection = named(names) if names else Selection((), globs or config.workers, agents)
-    start(selection, config, WatchOptions(**options))
+    _watch(names, globs, agents, options.pop("hosts"), WatchOptions(**options))
 
 
 @click.command("watch-all")
@@ -105,13 +123,28 @@ def watch_all(globs: tuple[str, ...], agents: bool, **options: Any) -> None:
 
     Workers that appear later are picked up.
     """
+    _watch((), globs, agents, options.pop("hosts"), WatchOptions(**options))
+
+
+def _watch(
+    names: Sequence[str],
+    globs: tuple[str, ...],
+    agents: bool,
+    hosts: Sequence[str],
+    options: WatchOptions,
+) -> None:
     config = chosen_config()
-    start(Selection((), globs or config.workers, agents), config, WatchOptions(**options))
+    if machines := plan(names, hosts, config):
+        from monitor.cli import remote
+
+        words = [f"--match={glob}" for glob in globs] + ["--agents"] * agents + options.passed_on()
+        raise SystemExit(remote.watch(machines, config, words, options.max_min, options.as_json))
+    start(
+        named(names) if names else Selection((), globs or config.workers, agents), config, options
+    )
 
 
 def start(selection: Selection, config: Config, options: WatchOptions) -> None:
-    if options.max_min > LONG_WATCH and not options.allow_long:
-        raise click.UsageError(f"--max-min above {LONG_WATCH} needs --allow-long.")
     if options.poll_sec is not None:
         config = replace(config, poll=Seconds(options.poll_sec))
     if options.driver:
@@ -122,7 +155,7 @@ def start(selection: Selection, config: Config, options: WatchOptions) -> None:
     ending = yielding(config.yield_to, fleet.clock.now())
     if ending is None:
         with closing(
-            Supervisor(fleet, configured(config), report, once=options.once)
+            Supervisor(fleet, configured(config, chosen_address()), report, once=options.once)
         ) as supervisor:
             if options.once:
                 run_once(supervisor)

@@ -22,8 +22,10 @@ class ChannelError(Exception):
     """The notices did not arrive, and are to be sent again."""
 
 
-# Sends its notices as one message.
-Channel = Callable[[Sequence[Notice]], None]
+class Channel(Struct, frozen=True):
+    send: Callable[[Sequence[Notice]], None]  # as one message
+    states: tuple[str, ...] = ()  # it takes only these, if there are any
+    digests: bool = True  # whether a burst is sent as one
 
 
 def digest(notices: Sequence[Notice]) -> tuple[str, str]:

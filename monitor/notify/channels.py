@@ -1,9 +1,79 @@
 """The channels that a config turns on."""
 
-from monitor.config import Config
-from monitor.notify import desktop
-from monitor.notify.channel import Channel
+import json
+import sys
+from collections.abc import Sequence
+from functools import partial
+from hashlib import sha256
+
+from monitor.clock import iso
+from monitor.config import Config, Destination
+from monitor.errors import TmuxError
+from monitor.notify import desktop, programs
+from monitor.notify.channel import Channel, ChannelError, Notice, digest
+from monitor.observe.server import Address
+from monitor.oneline import in_tmux_format
+
+TIMEOUT = 15.0
+_APPRISE = """
+import json, sys
+url, title, body = json.load(sys.stdin)
+try:
+    import apprise
+except ImportError:
+    sys.exit(3)
+service = apprise.Apprise()
+sys.exit(not service.notify(body, title, body_format="text") if service.add(url) else 4)
+"""
+_APPRISE_SAYS = {
+    3: "Apprise is not installed; install babysit with its `notify` extra",
+    4: "Apprise does not know this URL",
+}
 
 
-def configured(config: Config) -> dict[str, Channel]:
-    return {"desktop": desktop.send} if config.notify.desktop else {}
+def configured(config: Config, server: Address) -> dict[str, Channel]:
+    """A channel's name shows nothing of its URL or command, and outlasts a reordered list."""
+    channels = {"desktop": Channel(desktop.send)} if config.notify.desktop else {}
+    for wanted in config.notify.channels:
+        kind, channel = _channel(wanted, server)
+        identity = repr((wanted, server.socket if wanted.tmux else None)).encode(errors="replace")
+        channels[f"{kind}-{sha256(identity).hexdigest()[:6]}"] = channel
+    return channels
+
+
+def _channel(wanted: Destination, server: Address) -> tuple[str, Channel]:
+    if wanted.url:
+        return wanted.url.partition(":")[0], Channel(partial(_to_url, wanted.url), wanted.states)
+    if wanted.command:
+        send = partial(_to_command, wanted.command)
+        return "command", Channel(send, wanted.states, digests=False)
+    return "tmux", Channel(partial(_to_tmux, server), wanted.states)
+
+
+def _to_url(url: str, notices: Sequence[Notice]) -> None:
+    title, body = digest(notices)
+    given = json.dumps([url, f"babysit: {title}", body])
+    if code := programs.run([sys.executable, "-P", "-c", _APPRISE], given, TIMEOUT):
+        raise ChannelError(_APPRISE_SAYS.get(code, "the service did not take it"))
+
+
+def _to_command(command: str, notices: Sequence[Notice]) -> None:
+    for time, name, state, message in ((n.time, n.name, n.state, n.message) for n in notices):
+        event = {"event": "alert", "time": iso(time), "session": name, "state": state}
+        given = json.dumps(event | {"message": message}) + "\n"
+        if code := programs.run(["/bin/sh", "-c", command], given, TIMEOUT):
+            raise ChannelError(f"it exited with {code}")
+
+
+def _to_tmux(server: Address, notices: Sequence[Notice]) -> None:
+    from monitor.observe.tmux import Tmux
+
+    tmux, text = Tmux(server), "babysit: " + " ".join(digest(notices)).replace("\n", " ")
+    text = in_tmux_format(text[:500]).replace("%", "%%")
+    try:
+        if not (clients := tmux.run("list-clients", "-F", "#{client_name}").split()):
+            raise ChannelError("nobody is attached")
+        for client in clients:
+            tmux.run("display-message", "-c", client, "-d", "10000", f"{text} ")
+    except TmuxError as error:
+        raise ChannelError(str(error).rstrip(".")) from error

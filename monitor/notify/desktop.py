@@ -3,13 +3,11 @@
 import html
 import json
 import os
-import signal
-import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
+from monitor.notify import programs
 from monitor.notify.channel import ChannelError, Notice, digest
 
 TIMEOUT = 5.0
@@ -36,20 +34,8 @@ def send(notices: Sequence[Notice]) -> None:
     bus = session_bus()
     # Each text starts with words of ours, so neither can be taken for an option.
     message = json.dumps([f"babysit: {title}", body if body[:1] != "-" else f" {body}"])
-    with subprocess.Popen(
-        [sys.executable, "-P", "-c", _NOTIFY],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, **({_BUS: bus} if bus else {})},
-        start_new_session=True,
-    ) as process:
-        try:
-            process.communicate(message.encode(), TIMEOUT)
-        except subprocess.TimeoutExpired:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            raise ChannelError(f"no answer in {TIMEOUT:.0f} s") from None
-    if process.returncode:
+    if programs.run(
+        [sys.executable, "-P", "-c", _NOTIFY], message, TIMEOUT, {_BUS: bus} if bus else {}
+    ):
         no_bus = sys.platform == "linux" and bus is None
         raise ChannelError("no desktop bus was found" if no_bus else "the desktop did not take it")

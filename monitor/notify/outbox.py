@@ -31,6 +31,8 @@ class Outbox:
         self._failing = False
 
     def add(self, notice: Notice) -> None:
+        if self._channel.states and notice.state not in self._channel.states:
+            return
         try:
             name = f"{time.time_ns():020}-{os.getpid()}.json"
             write_private(self.folder / name, msgspec.json.encode(notice))
@@ -81,8 +83,9 @@ class Outbox:
         return stored[::-1]
 
     def _send(self, items: list[tuple[Path | None, Notice]]) -> None:
-        for batch in [items] if len(items) > DIGEST_ABOVE else [[item] for item in items]:
-            self._channel([notice for _, notice in batch])
+        as_one = self._channel.digests and len(items) > DIGEST_ABOVE
+        for batch in [items] if as_one else [[item] for item in items]:
+            self._channel.send([notice for _, notice in batch])
             for path, notice in batch:
                 if path:
                     path.unlink(missing_ok=True)

@@ -25,8 +25,8 @@ class Address:
             path = Path(inside)
         sockets = Path(os.environ.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}")
         self.socket = (path or sockets / (name or "default")).resolve()
-        same_server = inside and Path(inside).resolve() == self.socket
-        self.own_pane = os.environ.get("TMUX_PANE") if same_server else None
+        self.inside = bool(inside) and Path(inside).resolve() == self.socket
+        self.own_pane = os.environ.get("TMUX_PANE") if self.inside else None
 
     def names(self) -> set[str]:
         """The names of its sessions, and their ao ids. Empty if there is no answer."""

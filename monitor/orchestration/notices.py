@@ -2,9 +2,8 @@
 
 import shlex
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -17,6 +16,7 @@ from monitor.orchestration.ledger import BREAKPOINT, Effect
 from monitor.orchestration.run import Run
 
 if TYPE_CHECKING:
+    from monitor.notify.channel import Channel
     from monitor.notify.outbox import Outboxes
 
 
@@ -29,10 +29,15 @@ def question(run: Run, effect: Effect) -> str:
 
 class Notices:
     def __init__(
-        self, run: Run, config: Path | None, warn: Callable[[str], None], *, echo: bool
+        self,
+        run: Run,
+        channels: Callable[[], "Mapping[str, Channel]"],
+        warn: Callable[[str], None],
+        *,
+        echo: bool,
     ) -> None:
         """With `echo`, what an earlier command has raised is printed too."""
-        self._run, self._config, self._warn, self._echo = run, config, warn, echo
+        self._run, self._channels, self._warn, self._echo = run, channels, warn, echo
         self._seen: set[str] = set()
         self._outboxes: Outboxes | None = None
 
@@ -71,10 +76,8 @@ class Notices:
                 self._warn(str(error))
 
     def _opened(self) -> "Outboxes":
-        from monitor.config import load_config
-        from monitor.notify.channels import configured
         from monitor.notify.outbox import Outboxes
 
         if self._outboxes is None:
-            self._outboxes = Outboxes(configured(load_config(self._config)), self._warn)
+            self._outboxes = Outboxes(self._channels(), self._warn)
         return self._outboxes

@@ -6,15 +6,16 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from typing import Any
 
 import click
 import msgspec
 
+from monitor import rows
 from monitor.clock import iso
-from monitor.events import Event
+from monitor.events import Event, Kind
 from monitor.oneline import one_line
 from monitor.views.table import COLOURS, table
-from monitor.worker import Worker
 
 
 def terminal_width() -> int | None:
@@ -27,19 +28,37 @@ class Reporter:
         self._lock = threading.Lock()  # a channel reports its failure from another thread
 
     def __call__(self, event: Event) -> None:
+        worker = event.worker
+        if event.kind == "table" and not self._as_json:
+            _write(table(list(map(rows.of_worker, event.workers)), terminal_width()))
+        else:
+            self.fields(_fields(event), worker.name if worker else None)
+
+    def say(self, kind: Kind, message: str, more: dict[str, Any] | None = None) -> None:
+        self.fields((more or {}) | _fields(Event(kind, time.time(), message)))
+
+    def fields(self, fields: dict[str, Any], name: str | None = None) -> None:
+        """An event as JSON has it, which is how another machine's arrive."""
+        kind, message = fields.get("event"), one_line(str(fields.get("message")))
         with self._lock:
-            if event.kind == "alert":
-                _write(f"[NOTIFY] {one_line(event.message)}", err=True)
-            elif event.kind == "warning":
-                _write(f"babysit: {one_line(event.message)}", err=True)
+            if kind == "alert":
+                _write(f"[NOTIFY] {message}", err=True)
+            elif kind == "warning":
+                _write(f"babysit: {message}", err=True)
             if self._as_json:
-                _write(msgspec.json.encode(_fields(event)).decode())
-            elif event.kind not in ("alert", "warning"):
-                _write(_line(event))
+                _write(msgspec.json.encode(fields).decode())
+            elif kind == "table":
+                _write(table(list(map(rows.of_json, fields["workers"])), terminal_width()))
+            elif kind not in ("alert", "warning"):
+                if "session" in fields:
+                    message = state_line(name or fields["session"], fields["state"], message)
+                _write(message if kind == "start" else f"{time.strftime('[%H:%M:%S]')} {message}")
 
 
 def _fields(event: Event) -> dict[str, object]:
     fields: dict[str, object] = {"event": event.kind, "time": iso(event.time)}
+    if event.id:
+        fields["id"] = event.id
     if event.worker:
         fields |= event.worker.as_json()
     if event.kind == "table":
@@ -47,19 +66,9 @@ def _fields(event: Event) -> dict[str, object]:
     return fields | {"message": event.message}
 
 
-def _line(event: Event) -> str:
-    if event.kind == "table":
-        return table(event.workers, terminal_width())
-    stamp = time.strftime("[%H:%M:%S]", time.localtime(event.time))
-    message = one_line(event.message)
-    if event.worker is None:
-        return message if event.kind == "start" else f"{stamp} {message}"
-    return f"{stamp} {state_line(event.worker, message)}"
-
-
-def state_line(worker: Worker, message: str) -> str:
-    state = click.style(worker.state, fg=COLOURS[worker.state])
-    return f"{one_line(worker.name)}: {state} — {one_line(message)}"
+def state_line(name: str, state: str, message: str) -> str:
+    coloured = click.style(one_line(state), fg=COLOURS.get(state))
+    return f"{one_line(name)}: {coloured} — {one_line(message)}"
 
 
 def _write(text: str, *, err: bool = False) -> None:

@@ -6,12 +6,12 @@ import click
 
 from classifiers import State
 from monitor.oneline import one_line
-from monitor.worker import Worker
+from monitor.rows import Row
 
 _HEADINGS = ("Session", "State", "PR", "Uncommitted", "Last activity")
 _LEAST_WIDTHS = (14, 14, 6, 11)
 _UNKNOWN = "—"
-COLOURS = {
+COLOURS: dict[str, str] = {
     State.WORKING: "green",
     State.QUEUED: "cyan",
     State.COMPLETED: "blue",
@@ -27,7 +27,7 @@ COLOURS = {
 }
 
 
-def table(workers: Sequence[Worker], width: int | None = None) -> str:
+def table(workers: Sequence[Row], width: int | None = None) -> str:
     """Coloured, for click to strip in a pipe. Rows are cut to `width` if it is given."""
     rows = [_HEADINGS, *map(_cells, workers)]
     widths = [
@@ -41,15 +41,19 @@ def table(workers: Sequence[Worker], width: int | None = None) -> str:
         ]
         cells.append(_cut(row[-1], room))
         if worker:
-            cells[1] = click.style(cells[1], fg=COLOURS[worker.state])
+            cells[1] = click.style(cells[1], fg=COLOURS.get(worker.state))
         lines.append("  ".join(cells) if worker else click.style("  ".join(cells), bold=True))
     return "\n".join(lines)
 
 
-def _cells(worker: Worker) -> tuple[str, str, str, str, str]:
+def state_label(state: str) -> str:
+    return "STALLED-CMP" if state == State.STALLED_COMPLETED else one_line(state)
+
+
+def _cells(worker: Row) -> tuple[str, str, str, str, str]:
     return (
         one_line(worker.name),
-        "STALLED-CMP" if worker.state is State.STALLED_COMPLETED else worker.state,
+        state_label(worker.state),
         f"#{worker.pr}" if worker.pr else _UNKNOWN,
         {True: "yes", False: "no", None: _UNKNOWN}[worker.uncommitted],
         worker.activity,

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from monitor import files
-from monitor.notify.channel import ChannelError, Notice
+from monitor.notify.channel import Channel, ChannelError, Notice
 from monitor.notify.outbox import Outboxes
 from tests.support.frames import ERRORED, IDLE
 
@@ -17,7 +17,7 @@ def notices(count):
 
 
 def post(channel, some, warn=print):
-    outboxes = Outboxes({"test": channel}, warn)
+    outboxes = Outboxes({"test": Channel(channel)}, warn)
     for notice in some:
         outboxes.add(notice)
     outboxes.finish()
@@ -43,7 +43,9 @@ def test_what_a_channel_missed_is_sent_by_the_next_process_once():
 
 def test_a_slow_channel_delays_nobody():
     release, sent = threading.Event(), []
-    outboxes = Outboxes({"slow": lambda batch: release.wait() and sent.extend(batch)}, print)
+    outboxes = Outboxes(
+        {"slow": Channel(lambda batch: release.wait() and sent.extend(batch))}, print
+    )
     for notice in notices(2):
         outboxes.add(notice)
         outboxes.dispatch()

@@ -5,6 +5,7 @@ import pytest
 from monitor.clock import Clock, Now
 from monitor.config import load_config
 from monitor.fleet import Fleet
+from monitor.notify.channel import Channel
 from monitor.observe.tmux import Tmux
 from monitor.progress import Progress
 from monitor.selection import Selection
@@ -27,7 +28,7 @@ class Rig:
         self.fleet = Fleet(
             Tmux(), selection, load_config(), catalog, clock, saving=saving, resume=once
         )
-        channels = {"test": self.delivered.append}
+        channels = {"test": Channel(self.delivered.append)}
         self.supervisor = Supervisor(self.fleet, channels, self.events.append, once=once)
         self.progress = Progress(
             self.supervisor, self.events.append, minutes=90, keep_watching=keep_watching

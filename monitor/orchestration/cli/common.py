@@ -4,12 +4,14 @@ import json
 import os
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from monitor.cli.options import Command
+from monitor.cli.options import Command, chosen_address
+from monitor.observe.server import Address
 from monitor.oneline import one_line
 from monitor.orchestration import runs
 from monitor.orchestration.errors import RunError
@@ -17,6 +19,7 @@ from monitor.orchestration.run import Run
 from monitor.orchestration.values import MAX_BYTES, Json, Record, decode
 
 if TYPE_CHECKING:
+    from monitor.notify.channel import Channel
     from monitor.orchestration.hooks import Hooks
     from monitor.orchestration.notices import Notices
 
@@ -47,7 +50,8 @@ class Options:
         from monitor.orchestration.notices import Notices
 
         config = click.get_current_context().meta.get("babysit.config")
-        return Notices(run, config and config.absolute(), self.warn, echo=echo)
+        channels = partial(_channels, config and config.absolute(), chosen_address())
+        return Notices(run, channels, self.warn, echo=echo)
 
     def keep_stdout(self) -> None:
         """From here on, whatever else prints to standard output goes to stderr."""
@@ -98,6 +102,13 @@ session_option = click.option(
     metavar="ID",
     help="The Claude Code session. The plugin supplies it.",
 )
+
+
+def _channels(config: Path | None, server: Address) -> "dict[str, Channel]":
+    from monitor.config import load_config
+    from monitor.notify.channels import configured
+
+    return configured(load_config(config), server)
 
 
 def pairs(fields: Record) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from monitor.cli.options import place_options
+from monitor.cli.options import chosen_address, place_options
 from monitor.oneline import one_line
 from monitor.orchestration import iteration
 from monitor.orchestration.cli.common import Options, global_options, pass_options
@@ -62,7 +62,9 @@ def _crew(run: Run, agent: str | None, name: str | None) -> Helper:
 
     fleet = open_fleet(Selection(own_pane=False), chosen_config(), saving=True)
     staff = look_at(name, own_pane=False)[1] if name else sessions.agent_command(fleet, agent or "")
-    supervisor = Supervisor(fleet, configured(fleet.config), Reporter(as_json=False), once=False)
+    supervisor = Supervisor(
+        fleet, configured(fleet.config, chosen_address()), Reporter(as_json=False), once=False
+    )
     return Crew(run, supervisor, staff)
 
 

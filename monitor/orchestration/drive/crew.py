@@ -107,6 +107,9 @@ class Crew:
                 failure = outcome if isinstance(outcome, NotSentError) else None
                 if failure and failure.typed:  # it is never pasted twice
                     self._supervisor.tell(worker, f"may not have its task: {failure}.")
+                if not failure:
+                    what = "a correction to" if job.problem else "the task"
+                    self._supervisor.note_message(worker, f"{outcome}: {what} {pending[id_].label}")
                 self._keep(
                     pending[id_],
                     replace(job, phase="unsent" if failure and not failure.typed else "sent"),

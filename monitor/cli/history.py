@@ -1,0 +1,75 @@
+"""`babysit history`."""
+
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+
+import click
+import msgspec
+
+from monitor.cli.options import chosen_address, complete_names, json_option, place_options
+from monitor.clock import iso, span
+from monitor.config import Seconds
+from monitor.errors import BabysitError
+from monitor.logbook import store, timeline
+from monitor.logbook.store import Entry, Store, Watched
+from monitor.observe.ao import id_in
+from monitor.views.history import lines
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_names, required=False)
+@click.option("--since", type=Seconds.parse, default="8h", metavar="8h", help="How far back.")
+@json_option('Print {"workers": [...], "events": [...]}.')
+@place_options
+def history(name: str | None, since: float, as_json: bool) -> None:
+    """Show what happened while you were away.
+
+    With a NAME, each change of state is listed too.
+    """
+    end = time.time()
+    start = end - max(since, 1)
+    entries, watched = _read(start)
+    if name:
+        entries = [entry for entry in entries if name in (entry.name, id_in(entry.name))]
+        watched = [period for period in watched if name in (period.name, id_in(period.name))]
+    bars = timeline.timelines(entries, watched, start, end)
+    entries = [entry for entry in entries if entry.time >= start]
+    if as_json:
+        workers = [_worker(session, spans) for session, spans in bars.items()]
+        events = [
+            {
+                "event": kind,
+                "time": iso(at),
+                "session": who,
+                "state": state,
+                "reason": reason,
+                "message": text,
+            }
+            for at, who, kind, state, reason, text in entries
+        ]
+        click.echo(msgspec.json.encode({"workers": workers, "events": events}))
+    elif bars or entries:
+        listed = [entry for entry in entries if name or entry.kind != "state"]
+        click.echo("\n".join(lines(bars, listed, shutil.get_terminal_size().columns)))
+    else:
+        click.echo(f"No watch has seen {name or 'a worker'} in the last {span(since)}.")
+
+
+def _worker(session: str, spans: list[timeline.Span]) -> dict[str, object]:
+    seconds = {kind: round(total) for kind, total in timeline.totals(spans).items()}
+    listed = [
+        {"from": iso(began), "to": iso(ended), "state": state} for began, ended, state in spans
+    ]
+    return {"session": session, "seconds": seconds, "spans": listed}
+
+
+def _read(start: float) -> tuple[list[Entry], list[Watched]]:
+    if not store.path().exists():
+        return [], []
+    try:
+        with closing(Store(chosen_address().socket, patience=5)) as opened:
+            return opened.read(start)
+    except (sqlite3.Error, OSError) as error:
+        raise BabysitError(f"{store.path()} cannot be read: {error}.") from error

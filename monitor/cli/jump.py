@@ -1,0 +1,31 @@
+"""`babysit jump`."""
+
+import os
+
+import click
+
+from monitor import rows
+from monitor.cli.context import chosen_config, open_fleet
+from monitor.cli.options import chosen_address, place_options
+from monitor.selection import Selection
+
+
+@click.command()
+@place_options
+def jump() -> None:
+    """Go to the worker that has waited longest.
+
+    From that worker, go to the next.
+    """
+    config, server = chosen_config(), chosen_address()
+    fleet = open_fleet(Selection(globs=config.workers, agents=True, own_pane=False), config)
+    listed = rows.by_need(map(rows.of_worker, fleet.look(thorough=True)))
+    panes = [row.target for row in listed if row.needs_person]
+    if not panes:
+        click.echo("No worker is waiting.", err=True)
+    elif server.inside:
+        here = fleet.tmux.run("display", "-p", "#{pane_id}")
+        after = panes.index(here) + 1 if here in panes else 0
+        fleet.tmux.run("switch-client", "-t", panes[after % len(panes)])
+    else:
+        os.execv(fleet.tmux.program, ["tmux", *server.options, "attach", "-t", panes[0]])

@@ -1,0 +1,126 @@
+"""`watch`, `wait` and `send`, when they concern other machines."""
+
+import signal
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+import click
+import msgspec
+
+from monitor.cli.hosts import Plan
+from monitor.cli.options import chosen_address
+from monitor.config import Config
+from monitor.errors import DIED, TIMED_OUT, BabysitError
+from monitor.notify.channels import configured
+from monitor.oneline import one_line
+from monitor.remote.host import SSH_FAILED, Host, UnreachableError
+from monitor.remote.relay import Relay
+from monitor.remote.streams import Ended, Streams
+from monitor.views.report import Reporter, state_line
+
+_GRACE = 5.0  # for each machine to end by itself when the time is up
+
+
+def watch(plan: Plan, config: Config, words: Sequence[str], minutes: float, as_json: bool) -> int:
+    """`words` are the options of each machine's own watch."""
+    deadline, once = time.monotonic() + 60 * minutes, "--once" in words
+
+    def command(names: list[str]) -> list[str]:
+        left = f"--max-min={max(deadline - time.monotonic(), 0) / 60:.2f}"
+        return ["watch" if names else "watch-all", "--json", left, *words, "--", *names]
+
+    report, codes = Reporter(as_json=as_json), {0}
+    relay = Relay(
+        report, configured(config, chosen_address()), once=once, saving="--dry-run" not in words
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with _streams(plan, command, retry=not once) as streams:
+            for host, news in (item or (None, None) for item in streams.news()):
+                if host and isinstance(news, Ended):
+                    if news.code != SSH_FAILED:
+                        codes.add(news.code)
+                        relay.reached(host)
+                    if news.error:
+                        relay.warn(str(news.error))
+                elif host and isinstance(news, UnreachableError):
+                    relay.lost(host, news)
+                elif host and isinstance(news, dict):
+                    relay.event(host, news)
+                relay.outboxes.dispatch()
+                if not once and time.monotonic() > deadline + _GRACE:
+                    report.say("end", f"Time is up after {minutes:g} min.")
+                    break
+    except KeyboardInterrupt:
+        report.say("end", "Stopped.")
+    finally:
+        relay.outboxes.finish()
+    return max(codes)
+
+
+def wait(plan: Plan, words: Sequence[str], timeout: float | None, as_json: bool) -> int:
+    deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+
+    def command(names: list[str]) -> list[str]:
+        left = [] if timeout is None else [f"--timeout={max(deadline - time.monotonic(), 0):.2f}"]
+        return ["wait", "--json", *left, *words, "--", *names]
+
+    answers: dict[Host, dict[str, Any]] = {}
+    codes: dict[Host, int] = {}
+    lost = set()
+    with _streams(plan, command, retry=True) as streams:
+        for host, news in (item or (None, None) for item in streams.news()):
+            if host and isinstance(news, Ended):
+                if news.error:
+                    raise news.error
+                codes[host] = news.code
+                if "--any" in words and news.code != TIMED_OUT:
+                    answers, codes, plan = {host: answers[host]}, {host: news.code}, {host: []}
+                    break
+            elif isinstance(news, UnreachableError) and host not in lost:
+                lost.add(host)
+                click.echo(f"babysit: {news} It will be retried.", err=True)
+            elif host and isinstance(news, dict):
+                answers[host] = news
+            if time.monotonic() > deadline + _GRACE:
+                break
+    timed_out = TIMED_OUT in codes.values() or len(codes) < len(plan)
+    workers = [worker for answer in answers.values() for worker in answer["workers"]]
+    _show({"timed_out": timed_out, "workers": workers}, as_json)
+    return TIMED_OUT if timed_out else DIED if DIED in codes.values() else 0
+
+
+def send(plan: Plan, words: Sequence[str], text: str, as_json: bool) -> int:
+    """It is never retried, for the message may have gone in."""
+    ((host, (name,)),) = plan.items()
+    try:
+        done = host.run("send", "--json", f"--session={name}", *words, given=text, timeout=None)
+    except UnreachableError as error:
+        raise BabysitError(f"{error} Look at the worker before you send it again.") from error
+    if not (answer := host.last_document(done.stdout)):
+        raise host.failure(done.stderr)
+    if not as_json:
+        click.echo(one_line(f"{host.name}:{name}: {answer.get('delivery', 'sent')}"))
+    _show(answer, as_json)
+    return done.returncode
+
+
+def _streams(
+    plan: Plan, command: Callable[[list[str]], list[str]], *, retry: bool
+) -> closing[Streams]:
+    return closing(
+        Streams({host: partial(command, names) for host, names in plan.items()}, retry=retry)
+    )
+
+
+def _show(answer: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        click.echo(msgspec.json.encode(answer))
+        return
+    for worker in answer.get("workers", ()):
+        click.echo(state_line(worker["session"], worker["state"], worker["activity"]))
+    if answer.get("timed_out"):
+        click.echo("Timed out.", err=True)

@@ -1,0 +1,38 @@
+"""`babysit top`."""
+
+import sys
+from functools import partial
+
+import click
+
+from monitor.cli.context import chosen_config, open_fleet
+from monitor.cli.hosts import host_option, plan, this_machine
+from monitor.cli.options import chosen_address, place_options
+from monitor.errors import BabysitError
+from monitor.selection import Selection
+
+
+@click.command()
+@host_option
+@place_options
+def top(hosts: tuple[str, ...]) -> None:
+    """Show who needs you, live.
+
+    It only looks, until you ask it to send or answer. Alerts come from `babysit watch-all`.
+    """
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise BabysitError("babysit top needs a terminal. Use babysit snapshot.")
+    from monitor.top import sources
+    from monitor.top.actions import Actions
+    from monitor.top.app import Source, Top
+
+    config = chosen_config()
+    everything = Selection(globs=config.workers, agents=True, own_pane=False, running_commands=True)
+    every: dict[str, Source] = {
+        "workers": (partial(sources.local, open_fleet(everything, config)), config.poll),
+        "runs": (sources.WaitingRuns(), 2),
+    }
+    for host in plan((), hosts, config):
+        if host.name:
+            every[f"{host.name}:"] = partial(sources.remote, host), 2
+    Top(every, Actions(this_machine(), chosen_address())).run()

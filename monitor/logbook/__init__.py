@@ -1,0 +1,1 @@
+"""What happened while nobody looked: `babysit history`."""

@@ -1,0 +1,99 @@
+"""Runs `babysit` on one machine: another, through ssh, or this one."""
+
+import json
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from monitor.errors import BabysitError
+from monitor.files import cache_folder, private_folder
+from monitor.oneline import one_line
+from monitor.remote.tether import ASKED
+
+SSH_FAILED = 255
+_SETTINGS = (
+    "BatchMode=yes",
+    "ControlMaster=auto",
+    "ControlPersist=60",
+    "ConnectTimeout=8",
+    "ServerAliveInterval=5",
+    "ServerAliveCountMax=3",
+    "RemoteCommand=none",
+)
+
+
+class UnreachableError(BabysitError):
+    pass
+
+
+class Host(NamedTuple):
+    name: str | None  # None is this machine
+    place: Sequence[str] = ()  # its -L, -S and --config
+
+    def command(self, words: Sequence[str], mode: str = "once") -> list[str]:
+        setting = f"{ASKED}={mode}"
+        if self.name is None:
+            return ["env", setting, sys.executable, "-Pm", "monitor", *self.place, *words]
+        return self.ssh("-T", ["env", setting, "babysit", *words])
+
+    def ssh(self, terminal: str, words: Sequence[str]) -> list[str]:
+        private_folder(sockets := cache_folder() / "ssh")
+        path = str(sockets).replace("%", "%%")
+        settings = [f"-o{setting}" for setting in (*_SETTINGS, f'ControlPath="{path}/%C"')]
+        # A command's PATH often lacks the folders that pipx, uv and Homebrew install into.
+        line = f'PATH="$PATH:$HOME/.local/bin:/opt/homebrew/bin" {shlex.join(words)}'
+        return ["ssh", terminal, *settings, "--", str(self.name), line]
+
+    def run(
+        self, *words: str, given: str = "", timeout: float | None = 30
+    ) -> subprocess.CompletedProcess[str]:
+        try:
+            done = subprocess.run(
+                self.command(words),
+                input=given,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=timeout,
+            )
+        except subprocess.TimeoutExpired:
+            raise self.unreachable(f"no answer in {timeout} s") from None
+        except OSError as error:
+            raise self.unreachable(f"ssh: {error.strerror}") from error
+        if done.returncode == SSH_FAILED:
+            raise self.unreachable(done.stderr)
+        return done
+
+    def workers(self, names: Sequence[str]) -> list[dict[str, Any]]:
+        done = self.run("snapshot", "--json", "--", *names)
+        if not (answer := self.last_document(done.stdout)):
+            raise self.failure(done.stderr)
+        return list(answer.get("workers", ()))
+
+    def document(self, line: str) -> dict[str, Any] | None:
+        """A line of its JSON, with each worker named `host:session`. None for a login's chatter."""
+        try:
+            fields = json.loads(line)
+            for part in (fields, *fields.get("workers", ())):
+                if self.name and "session" in part:
+                    part |= {"session": f"{self.name}:{part['session']}", "host": self.name}
+        except (ValueError, AttributeError, TypeError, RecursionError):
+            return None
+        return dict(fields)
+
+    def last_document(self, output: str) -> dict[str, Any] | None:
+        return self.document(output.rstrip().rpartition("\n")[2])
+
+    def unreachable(self, said: str) -> UnreachableError:
+        why = _last_line(said) or "the connection was lost"
+        return UnreachableError(f"{self.name} cannot be reached: {why}.")
+
+    def failure(self, said: str) -> BabysitError:
+        why = _last_line(said).removeprefix("Error: ") or "babysit gave no answer"
+        return BabysitError(f"{self.name}: {why}." if self.name else f"{why}.")
+
+
+def _last_line(said: str) -> str:
+    return one_line(said.strip().rpartition("\n")[2]).strip().rstrip(".")[:300]

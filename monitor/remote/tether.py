@@ -1,0 +1,25 @@
+"""Ties a long command to the babysit that started it, however that or the network ends."""
+
+import os
+import select
+import signal
+import threading
+
+ASKED = "BABYSIT_ASKED"  # set for a babysit that another has started, so that it asks no host
+TETHERED = "tethered"  # as its value: it ends when its input does
+BEAT = 10.0
+
+
+def asked() -> str | None:
+    return os.environ.get(ASKED)
+
+
+def hold() -> None:
+    """End this process when its input ends, or falls silent."""
+
+    def listen() -> None:
+        while select.select([0], [], [], 4.5 * BEAT)[0] and os.read(0, 4096):
+            pass
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=listen, daemon=True).start()

@@ -1,0 +1,116 @@
+"""`top`, `jump` and the status bar, in real tmux."""
+
+import pytest
+
+from tests.support.command import BABYSIT, babysit
+from tests.support.frames import DONE, ERRORED, PERMISSION, ROOT, WORKING, Frame
+from tests.support.runs import begin
+from tests.support.stage import Listener, eventually
+
+
+class Dashboard:
+    def __init__(self, stage):
+        self.stage = stage
+        stage.start("top", BABYSIT, "top", frame=Frame("", cols=80, rows=24))
+
+    def expect(self, text):
+        try:
+            eventually(lambda: text in self.stage.screen("top"))
+        finally:
+            print(self.stage.screen("top"))
+
+    def press(self, *keys):
+        self.stage.tmux("send-keys", "-t", "=top:", *keys)
+
+
+@pytest.fixture
+def person(stage):
+    """Attaches a client to a session. Returns a function that says where it is."""
+
+    def attach(session):
+        stage.start(
+            "person", "env", "-u", "TMUX", "tmux", "-S", stage.socket, "attach", "-t", session
+        )
+        return eventually(lambda: stage.tmux("list-clients")) and where
+
+    def where():
+        return stage.tmux("list-clients", "-F", "#{client_session}").strip()
+
+    return attach
+
+
+def test_who_needs_a_person_comes_first_and_nothing_is_typed(stage, person):
+    panes = stage.show("a-busy", WORKING), stage.show("z[red]x", PERMISSION)
+    top = Dashboard(stage)
+    top.expect(">! z[red]x TUI-BLOCKED")
+    top.expect("1. Yes")
+    top.press("e")
+    top.expect("permission")
+    top.press("e", "a")
+    top.expect("Only a run's breakpoint")
+    top.press("/")
+    top.expect("Filter by")
+    top.press("busy", "Enter")
+    top.expect("a-busy (1 of 1)")
+    top.expect("enter go there")
+    where = person("=top")
+    top.press("Enter")
+    eventually(lambda: where() == "a-busy")
+    assert [pane.typed for pane in panes] == [b"", b""]
+
+
+def test_a_message_goes_to_the_worker_that_was_chosen(stage):
+    worker, other = Listener(stage.show("w1"), DONE), stage.show("w0", WORKING)
+    top = Dashboard(stage)
+    top.expect(">! w1")
+    top.press("s")
+    top.expect("Message for w1")
+    other.paint(ERRORED)
+    top.expect("2 need you")
+    top.press("quit sooner", "Enter")
+    top.expect("w1: submitted")
+    assert (worker.messages, other.typed) == (["quit sooner"], b"")
+
+
+def test_a_breakpoint_is_answered_and_a_command_is_shown(stage, home, monkeypatch, configure):
+    configure()
+    monkeypatch.chdir(home)
+    run = begin("return await ctx.breakpoint('Ship it?')", "--run-id", "r1")
+    run.pending()
+    babysit("-d", "--id", "ci", "--", "sh", "-c", "echo compiling cart; sleep 60")
+    try:
+        top = Dashboard(stage)
+        top.expect("Ship it?")
+        for text, said in (("yes", "Not answered"), ("approve", "r1: approved")):
+            top.press("a")
+            top.expect("Type approve or reject")
+            top.press(text, "Enter")
+            top.expect(said)
+        top.expect("ci (1 of 1)")
+        top.expect("\ncompiling cart")
+    finally:
+        babysit("kill", "-s", "ci")
+    assert run.settle()["output"] == {"approved": True}
+
+
+def test_the_tmux_conf_lines(stage, person, monkeypatch, rig):
+    monkeypatch.setenv("PATH", str(BABYSIT.parent), prepend=":")
+    panes = [stage.show(name, WORKING) for name in ("ao-1", "ao-2", "ao-3")]
+    watch = rig()
+    for pane in panes[:0:-1]:
+        watch.step()
+        pane.paint(ERRORED)
+    watch.step()
+    stage.tmux("source-file", ROOT / "config/tmux.conf", ";", "set", "-t", "ao-1", "status", "on")
+    where = person("=ao-1")
+    eventually(lambda: "2 waiting: ao-3" in stage.screen("person"))
+    for session in ("ao-3", "ao-2"):
+        stage.tmux("send-keys", "-t", "=person:", "C-b", "j")
+        eventually(lambda session=session: where() == session)
+    stage.tmux("send-keys", "-t", "=person:", "C-b", "b")
+    eventually(lambda: "2 need you" in stage.screen("person"))
+
+
+def test_a_name_is_text_in_the_status_bar(stage):
+    stage.show("a##{pid}##(id)", ERRORED)
+    assert "a##{pid}##(id)" in babysit("snapshot", "--format", "tmux").stdout
