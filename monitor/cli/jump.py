@@ -20,7 +20,7 @@ def jump() -> None:
     config, server = chosen_config(), chosen_address()
     fleet = open_fleet(Selection(globs=config.workers, agents=True, own_pane=False), config)
     listed = rows.by_need(map(rows.of_worker, fleet.look(thorough=True)))
-    panes = [row.target for row in listed if row.needs_person]
+    panes = [row.target for row in listed if row.needs_person and row.screen is not None]
     if not panes:
         click.echo("No worker is waiting.", err=True)
     elif server.inside:

@@ -1,5 +1,6 @@
 """`babysit top`."""
 
+import os
 import sys
 from functools import partial
 
@@ -22,6 +23,8 @@ def top(hosts: tuple[str, ...]) -> None:
     """
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise BabysitError("babysit top needs a terminal. Use babysit snapshot.")
+    for name in ("COLUMNS", "LINES"):  # Textual would believe them, in a popup of another size
+        os.environ.pop(name, None)
     from monitor.top import sources
     from monitor.top.actions import Actions
     from monitor.top.app import Source, Top

@@ -23,7 +23,7 @@ _SHELL_OPTIONS_WITH_A_VALUE = {"--rcfile", "--init-file", "-o", "+o", "-O", "+O"
 _SCRIPT_HOST = re.compile(r"(?:node|nodejs|bun|deno|[Pp]ython)[\d.]*")
 _HOST_OPTIONS_WITH_A_VALUE = {"-r", "--require", "--import", "--loader", "-W", "-X"}
 # These may well show an agent's screen, and are never the agent.
-_VIEWERS = {"bat", "emacs", "less", "man", "more", "most", "nano", "nvim", "vi", "vim", "watch"}
+_VIEWERS = re.compile("bat|emacs|less|man|more|most|nano|nvim|tmux|vi|vim|watch")
 _STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
 _GONE = (psutil.Error, OSError)
 
@@ -83,7 +83,10 @@ class Processes:
             return Program(Kind.AGENT, pid, name, profile.name, status in _STOPPED)
         if name in _SHELLS and not _operand(words, _SHELL_OPTIONS_WITH_A_VALUE):
             return Program(Kind.SHELL, pid, name)
-        return Program(Kind.VIEWER if name in _VIEWERS else Kind.OTHER, pid, name)
+        dashboard = script.rpartition("/")[2] in ("babysit", "monitor") and "top" in words
+        return Program(
+            Kind.VIEWER if dashboard or _VIEWERS.fullmatch(name) else Kind.OTHER, pid, name
+        )
 
     @cached_property
     def _sessions(self) -> dict[int, list[int]]:

@@ -21,7 +21,6 @@ from monitor.top import drawing
 from monitor.top.actions import Actions
 
 Source = tuple[Callable[[], list[Row]], float]  # and the seconds between two calls
-_KEYS = " ↑↓ choose · enter go there · / filter · e explain · s send · a answer · q quit"
 _FETCH_EVERY = 1.5
 
 
@@ -32,6 +31,7 @@ class Top(App[None]):
     Screen, Static, Input, Input:focus { background: ansi_default; color: ansi_default; }
     Static { text-wrap: nowrap; text-overflow: clip; height: 1; }
     #list { height: auto; }
+    #keys { text-style: reverse; }
     #preview { height: 1fr; border-top: solid ansi_default; border-title-style: bold; }
     Input, Input:focus { display: none; height: 1; border: none; padding: 0 1; }
     """
@@ -219,7 +219,7 @@ class Top(App[None]):
             ("summary", drawing.summary(every, self._wanted)),
             ("list", listing),
             ("preview", drawing.preview(self._explained or screen, max(left, 1))),
-            ("keys", Text(f" {one_line(notice)}", "bold") if notice else Text(_KEYS)),
+            ("keys", Text(f" {one_line(notice)}", "bold") if notice else drawing.keys(chosen)),
         ):
             self.query_one(f"#{name}", Static).update(text)
         title = f"{one_line(chosen.name)} ({at + 1} of {len(rows)})" if chosen else ""

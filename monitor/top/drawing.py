@@ -54,6 +54,13 @@ def listing(rows: Sequence[Row], shown: slice, chosen: Row | None, width: int, n
     return Text("\n").join(lines)
 
 
+def keys(chosen: Row | None) -> Text:
+    own = "enter go there · s send · e explain · "
+    if chosen is None or chosen.kind == "run":
+        own = "a approve or reject · " if chosen and chosen.breakpoint else ""
+    return Text(f" ↑↓ choose · {own}/ filter · q quit")
+
+
 def preview(screen: str, height: int) -> Text:
     """The end of a screen, with runs of blank rows closed up."""
     lines = Text.from_ansi(_NOT_COLOUR.sub("", screen)).split()

@@ -6,6 +6,7 @@ from pathlib import Path
 from monitor import rows
 from monitor.errors import TmuxDownError
 from monitor.fleet import Fleet
+from monitor.history import CLOSED, GONE
 from monitor.orchestration import runs
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.ledger import BREAKPOINT
@@ -14,12 +15,17 @@ from monitor.orchestration.run import Run
 from monitor.remote.host import Host
 from monitor.rows import Row
 
+_SHOW_GONE = 600.0
+
 
 def local(fleet: Fleet) -> list[Row]:
     try:
         workers = fleet.look()
     except TmuxDownError:
         workers = fleet.look(panes=[])
+    for worker in workers:
+        if worker.reason in (GONE, CLOSED) and worker.age > _SHOW_GONE:
+            fleet.forget(worker.subject.key)
     return list(map(rows.of_worker, workers))
 
 

@@ -20,7 +20,7 @@ _MARKS = ("menu", "draft", "placeholder", "status", "footer", "dialog", "last", 
 _PROGRAMS = {
     Kind.AGENT: "the agent",
     Kind.SHELL: "an interactive shell",
-    Kind.VIEWER: "a pager or editor",
+    Kind.VIEWER: "a pager, editor or other viewer",
     Kind.OTHER: "not a known agent, so the screen decides",
 }
 

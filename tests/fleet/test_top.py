@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.command import BABYSIT, babysit
-from tests.support.frames import DONE, ERRORED, PERMISSION, ROOT, WORKING, Frame
+from tests.support.command import BABYSIT, babysit, snapshot
+from tests.support.frames import DONE, ERRORED, PERMISSION, ROOT, TRUST_ON_NO, WORKING, Frame
 from tests.support.runs import begin
 from tests.support.stage import Listener, eventually
 
@@ -57,6 +57,15 @@ def test_who_needs_a_person_comes_first_and_nothing_is_typed(stage, person):
     top.press("Enter")
     eventually(lambda: where() == "a-busy")
     assert [pane.typed for pane in panes] == [b"", b""]
+
+
+def test_a_previewed_dialog_does_not_make_the_dashboard_a_worker(stage, person):
+    stage.show("w1", TRUST_ON_NO)
+    Dashboard(stage).expect("Yes, I trust")
+    person("=w1")
+    eventually(lambda: "Yes, I trust" in stage.screen("person"))
+    assert list(snapshot()) == ["w1"]
+    assert "other viewer" in babysit("explain", "top").stdout
 
 
 def test_a_message_goes_to_the_worker_that_was_chosen(stage):
