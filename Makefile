@@ -9,6 +9,7 @@ test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -n 4
 
 test-agents: setup
@@ -20,6 +21,7 @@ accuracy: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks.snapshot
+	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.worst_screens
 	$(BIN)/python -m benchmarks.wrapper
 	scripts/install-sdk

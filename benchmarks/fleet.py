@@ -1,0 +1,115 @@
+"""A default watch over 50 workers, and a snapshot and a watch over 1,000."""
+
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from benchmarks.timing import medians, private_stage, report
+from tests.support.command import BABYSIT, Running
+from tests.support.frames import DONE, ERRORED, IDLE, WORKING
+from tests.support.stage import DOWN, ENTER, eventually
+
+
+def worktree(number):
+    """A worker's folder. The first is the repository."""
+    first, git = Path.home() / "tree0", ["git", "-c", "user.name=a", "-c", "user.email=a@b"]
+    if number == 0:
+        subprocess.run([*git, "init", "-q", first], check=True)
+        subprocess.run([*git, "commit", "-qm", "Start", "--allow-empty"], cwd=first, check=True)
+    else:
+        subprocess.run([*git, "worktree", "add", "-q", f"../tree{number}"], cwd=first, check=True)
+    return Path.home() / f"tree{number}"
+
+
+def share_of_a_core(watch, seconds):
+    """In percent, with its tmux clients and git."""
+    process = psutil.Process(watch.process.pid)
+    before = sum(process.cpu_times()[:4])
+    time.sleep(seconds)
+    return 100 * (sum(process.cpu_times()[:4]) - before) / seconds
+
+
+@contextmanager
+def streaming(panes):
+    stop = threading.Event()
+
+    def stream():
+        while not stop.wait(0.25):
+            for pane in panes:
+                text = WORKING.edited(
+                    "Computing…", f"Computing… ({time.time() % 50:.0f}s)"
+                ).painted()
+                Path(pane.tty).write_text(text)
+
+    (thread := threading.Thread(target=stream)).start()
+    yield
+    stop.set()
+    thread.join()
+
+
+def seconds_until(condition):
+    began = time.monotonic()
+    eventually(condition, 60)
+    return time.monotonic() - began
+
+
+def fifty(stage, panes):
+    with Running("watch-all", "--keep-watching") as watch:
+        watch.expect("ao-49: ")
+        time.sleep(3)
+        used = share_of_a_core(watch, 20)
+        report("watch of 50, quiet", f"{used:.1f}% of a core", "", "≤ 2%", used <= 2)
+        with streaming(panes[:10]):
+            used = share_of_a_core(watch, 20)
+        report("watch of 50, ten streaming", f"{used:.1f}% of a core", "", "≤ 5%", used <= 5)
+        taken = []
+        for number in range(5):
+            pane = stage.show(f"ao-new{number}", IDLE).act_out_trust_dialog()
+            taken.append(seconds_until(lambda pane=pane: pane.typed == DOWN + ENTER))
+        report(
+            "  a trust dialog is cleared, at worst",
+            f"{max(taken):.1f} s",
+            "",
+            "≤ 2 s",
+            max(taken) <= 2,
+        )
+        watch.output = ""
+
+
+def thousand(panes):
+    with Running("watch-all", "--keep-watching") as watch:
+        watch.expect("ao-999: ", 120)
+        time.sleep(5)
+        panes[500].paint(ERRORED)
+        taken = seconds_until(lambda: "[NOTIFY] ao-500" in watch.output)
+        size = psutil.Process(watch.process.pid).memory_info().rss >> 20
+        report("watch of 1,000", f"{size} MB, alert in {taken:.1f} s", "", "< 100 MB", size < 100)
+        watch.output = ""
+
+
+def main():
+    with private_stage() as stage:
+        panes = []
+
+        def grow(count):
+            for number in range(len(panes), count):
+                panes.append(stage.show(f"ao-{number}", DONE, folder=worktree(number), wait=False))
+            panes[-1].wait_until_started()
+
+        grow(50)
+        fifty(stage, panes)
+        grow(200)
+        (small,) = medians([BABYSIT, "snapshot"], runs=3)
+        grow(1000)
+        (large,) = medians([BABYSIT, "snapshot"], runs=3)
+        figures, ratio = f"{large:.0f} ms / {small:.0f} ms", large / small
+        report("snapshot of 1,000 / 200 worktrees", figures, f"{ratio:.1f}×", "≤ 6×", ratio <= 6)
+        thousand(panes)
+
+
+if __name__ == "__main__":
+    main()
