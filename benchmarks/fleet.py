@@ -1,8 +1,10 @@
 """A default watch over 50 workers, and a snapshot and a watch over 1,000."""
 
+import itertools
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import psutil
 
 from benchmarks.timing import medians, private_stage, report
 from tests.support.command import BABYSIT, Running
-from tests.support.frames import DONE, ERRORED, IDLE, WORKING
+from tests.support.frames import DONE, ERRORED, IDLE, IN_TOOL
 from tests.support.stage import DOWN, ENTER, eventually
 
 
@@ -38,17 +40,19 @@ def streaming(panes):
     stop = threading.Event()
 
     def stream():
-        while not stop.wait(0.25):
+        for count in itertools.count():
             for pane in panes:
-                text = WORKING.edited(
-                    "Computing…", f"Computing… ({time.time() % 50:.0f}s)"
-                ).painted()
-                Path(pane.tty).write_text(text)
+                pane.paint(IN_TOOL.edited("24 tokens", f"{count} tokens"))
+            if stop.wait(0.25):
+                return
 
-    (thread := threading.Thread(target=stream)).start()
-    yield
-    stop.set()
-    thread.join()
+    with ThreadPoolExecutor() as pool:
+        streamed = pool.submit(stream)
+        try:
+            yield
+        finally:
+            stop.set()
+    streamed.result()
 
 
 def seconds_until(condition):

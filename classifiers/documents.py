@@ -46,6 +46,8 @@ def _check_shape(data: bytes) -> None:
         line = event.start_mark.line + 1 if event.start_mark else 0
         if isinstance(event, yaml.AliasEvent):
             raise ValueError(f"line {line}: aliases are not supported; quote a leading *")
+        if getattr(event, "tag", None):
+            raise ValueError(f"line {line}: tags are not supported; quote a leading !")
         if isinstance(event, yaml.NodeEvent) and open_nodes and open_nodes[-1] is not None:
             text = event.value if isinstance(event, yaml.ScalarEvent) else None
             if text is not None and len(open_nodes[-1]) % 2 == 0:

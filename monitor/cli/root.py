@@ -24,7 +24,7 @@ SECTIONS = {
         "record": "record",
     },
     "Watch": {"watch": "watch", "watch-all": "watch", "pr": "pr", "driver": "driver"},
-    "A worker or a wrapped command": {
+    "Steer": {
         "status": "status",
         "log": "log",
         "send": "send",
@@ -85,11 +85,8 @@ class Commands(click.Group):
         return [*map(CompletionItem, names), *click.Command.shell_complete(self, ctx, incomplete)]
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = ((name, self.get_command(ctx, name)) for name in names)
-            rows = [(name.ljust(13), c.get_short_help_str(62)) for name, c in commands if c]
-            with formatter.section(title):
-                formatter.write_dl(rows)
+        with formatter.section("Commands (babysit help COMMAND says more)"):
+            formatter.write_dl([(title, ", ".join(names)) for title, names in SECTIONS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -105,7 +102,14 @@ class Commands(click.Group):
 )
 @place_options
 def babysit() -> None:
-    """Watch AI coding agents in tmux, and give any command an API."""
+    """Watch AI coding agents in tmux, and give any command an API.
+
+    \b
+      babysit snapshot             what each worker is doing now
+      babysit top                  who needs you, live
+      babysit watch-all --agents   call you when one does
+      babysit -- make ci           wrap a command
+    """
 
 
 @click.command("help")

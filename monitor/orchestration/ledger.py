@@ -10,6 +10,7 @@ from monitor.orchestration.values import Json, Record
 BREAKPOINT, SLEEP = "breakpoint", "sleep"
 RUNNABLE = ("shell", "node")
 SHORT_SLEEP = 60.0  # one of no more seconds is waited out by whoever is at work on the run
+_NAMES = ("effectId", "stepId", "taskId", "taskDefRef")
 _ENDINGS = {"RUN_COMPLETED": "completed", "RUN_FAILED": "failed", "RUN_HALTED": "halted"}
 
 
@@ -79,6 +80,8 @@ class Ledger:
         try:
             if self.head and event.ulid <= self.head.ulid:
                 raise ValueError("it is dated before the event that it follows")
+            if not all(map(isinstance, event[1:4], (str, str, dict))):
+                raise ValueError("it is not an event")
             self._apply(event, event.data)
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             why = f"it lacks {error}" if isinstance(error, KeyError) else error
@@ -88,7 +91,9 @@ class Ledger:
     def _apply(self, event: Event, data: Json) -> None:
         if event.type == "EFFECT_REQUESTED":
             effect = Effect(data, event.time)
-            if effect.id in self.effects or not (data["taskId"] and data["taskDefRef"]):
+            if not all(isinstance(data[key], str) for key in _NAMES):
+                raise ValueError(f"each of {', '.join(_NAMES)} must be text")
+            if effect.id in self.effects:
                 raise ValueError("its effect was already requested")
             self.effects[effect.id] = self.pending[effect.id] = effect
             self.by_step.setdefault(effect.step, effect.id)

@@ -51,7 +51,7 @@ def sync_folder(folder: Path) -> None:
 
 def inside(folder: Path, ref: object) -> Path:
     """The file that a ref names. `folder` is a real path."""
-    if isinstance(ref, str) and "\0" not in ref:
+    if isinstance(ref, str) and ref.isprintable():
         path = os.path.realpath(os.path.join(folder, ref.replace("\\", "/")))  # noqa: PTH118
         if path.startswith(f"{folder}/"):
             return Path(path)

@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 
 from classifiers.screen import plain
+from monitor.cli.root import SECTIONS
 from tests.support.command import babysit
 from tests.support.frames import ROOT, TRUST_ON_NO, WORKING, Frame
 
@@ -75,3 +76,11 @@ def test_the_wheel_holds_every_file_of_the_packages(home):
         str(path.relative_to(ROOT)) for path in sources if path.suffix != ".pyc" and path.is_file()
     }
     assert expected <= set(zipfile.ZipFile(next(home.glob("*.whl"))).namelist())
+
+
+def test_the_help_fits_a_screen_and_every_command_is_in_the_manual():
+    lines = babysit("--help").stdout.splitlines()
+    assert len(lines) < 24 and max(map(len, lines)) <= 80
+    manual = (ROOT / "docs/commands.md").read_text()
+    for name in (name for section in SECTIONS.values() for name in section):
+        assert f"`{name}" in manual or f"`babysit {name}" in manual
