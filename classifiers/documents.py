@@ -1,5 +1,6 @@
 """Reads a YAML file that a person may have written, or says in a sentence why it cannot."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import yaml
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 50
 
+_MISTYPED = re.compile(rb"^(?:\t+(?=[\w-])|```| *[\w-]+:\xc2\xa0)", re.MULTILINE)
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -22,6 +24,10 @@ def read_mapping(path: Path) -> dict[Any, Any]:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES >> 20} MiB")
+        if found := _MISTYPED.search(data):
+            what = {b"\t": "it is indented with a tab", b"`": "remove the ``` fence"}
+            cause = what.get(found[0][-1:], "a no-break space follows the colon")
+            raise ValueError(f"line {len(data[: found.end()].splitlines())}: {cause}")
         _check_shape(data)
         document = parse(data)
     except OSError as error:

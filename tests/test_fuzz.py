@@ -136,3 +136,17 @@ def test_a_journal_whose_checksums_are_right_and_whose_events_are_not(home):
 
     paths = sorted((folder / "journal").iterdir())
     assert all(refusals(opens, rewritten(path)) for path in paths[:3])
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("after:\n\tidle: 1m", "line 2: it is indented with a tab"),
+        ("```yaml\npoll: 1\n```", "line 1: remove the ``` fence"),
+        ("after:\n  idle:\xa01m", "line 2: a no-break space"),
+    ],
+)
+def test_yaml_as_it_is_pasted(home, text, said):
+    (home / "config").write_text(text)
+    with pytest.raises(BabysitError, match=said):
+        load_config(home / "config")
