@@ -57,7 +57,8 @@ class NodeProcess:
                 if self._ending or not (answers := self._answers()):
                     break
                 self._ask({"answers": answers})
-            if not (self._ending or self._open):
+            effects = (self._replay.effect(step) for step in self._steps.values())
+            if not self._ending and all(effect and effect.resolution for effect in effects):
                 self._replay.refuse("INVALID_PROCESS", "The process awaits what will never come.")
         except Refusal:
             pass
@@ -140,6 +141,7 @@ class NodeProcess:
             answer: Record = {"value": value}
             if isinstance(value, TaskFailed):
                 answer = {"error": present(name=value.name, message=value.message, data=value.data)}
+            self._steps.pop(calls[0], None)
             answers.append(answer | {"id": calls.popleft()})
             if not calls:
                 del self._open[scope]

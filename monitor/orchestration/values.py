@@ -27,6 +27,8 @@ def decode(data: bytes, source: str) -> Json:
         return plain(json.loads(data))
     except RecursionError:
         raise RunError("INVALID_JSON", f"{source} is nested more than {MAX_DEPTH} deep.") from None
+    except MemoryError:
+        raise RunError("INVALID_JSON", f"{source} does not fit in memory.") from None
     except ValueError as error:
         raise RunError("INVALID_JSON", f"{source} is not valid JSON: {error}.") from error
 

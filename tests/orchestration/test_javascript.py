@@ -51,7 +51,12 @@ def test_waiting_is_not_seen_by_catch_or_finally():
 
 @pytest.mark.parametrize("pick", [0, -1])
 @pytest.mark.parametrize(
-    "how", ["ctx.parallel.map(names, branch)", "Promise.all(names.map(branch))"]
+    "how",
+    [
+        "ctx.parallel.map(names, branch)",
+        "Promise.all(names.map(branch))",
+        "ctx.parallel.all(names.map(branch))",
+    ],
 )
 def test_branches_keep_their_own_results(how, pick):
     run = begin(f"""

@@ -35,6 +35,8 @@ function call(message, build) {
 
 async function all(given) {
   const works = [...given];
+  // A promise is already at work in this branch, so its calls must not queue behind this one.
+  if (works.some((work) => typeof work !== 'function')) await Promise.allSettled(works);
   const branches = works.map(() => ++lastId);
   const turn = call({ op: 'parallel', branches });
   const id = lastId;
