@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from classifiers.states import TIMED
 from monitor.errors import BabysitError
 from monitor.files import private_folder, state_folder
 
@@ -70,7 +71,7 @@ class Store:
     def add(self, entries: Iterable[Entry], names: Iterable[str], now: float, gap: float) -> None:
         """`names` are being watched, and have been ever since any look within the last `gap`."""
         with self._db as db:
-            rows = ((self._server, *entry) for entry in entries)
+            rows = ((self._server, *self._in_order(entry, now)) for entry in entries)
             db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             for name in names:
                 longer = db.execute(
@@ -81,6 +82,17 @@ class Store:
                 if not longer.rowcount:
                     row = self._server, name, now, now
                     db.execute("INSERT INTO watched VALUES (?, ?, ?, ?)", row)
+
+    def _in_order(self, entry: Entry, now: float) -> Entry:
+        """A worker that comes out of a timed state, such as HUNG, goes back to its old start."""
+        later = self._db.execute(
+            "SELECT state FROM entries WHERE server = ? AND name = ? AND time >= ? "
+            "AND kind = 'state' ORDER BY time DESC LIMIT 1",
+            (self._server, entry.name, entry.time),
+        ).fetchone()
+        states = {entry.state, *(later or ())}
+        back = entry.kind == "state" and len(states) == 2 and states & TIMED
+        return entry._replace(time=now) if back else entry
 
     def prune(self, now: float) -> None:
         with self._db as db:

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from monitor.errors import BabysitError
@@ -40,8 +41,10 @@ class Host(NamedTuple):
 
     def ssh(self, terminal: str, words: Sequence[str]) -> list[str]:
         private_folder(sockets := cache_folder() / "ssh")
-        path = str(sockets).replace("%", "%%")
-        settings = [f"-o{setting}" for setting in (*_SETTINGS, f'ControlPath="{path}/%C"')]
+        # Shorter than ssh's own %C, for a socket's path has about a hundred bytes.
+        name = sha256(ascii(self.name).encode()).hexdigest()[:12]
+        path = str(sockets / name).replace("%", "%%")
+        settings = [f"-o{setting}" for setting in (*_SETTINGS, f'ControlPath="{path}"')]
         # A command's PATH often lacks the folders that pipx, uv and Homebrew install into.
         line = f'PATH="$PATH:$HOME/.local/bin:/opt/homebrew/bin" {shlex.join(words)}'
         return ["ssh", terminal, *settings, "--", str(self.name), line]

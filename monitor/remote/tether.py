@@ -4,14 +4,17 @@ import os
 import select
 import signal
 import threading
+from functools import cache
 
 ASKED = "BABYSIT_ASKED"  # set for a babysit that another has started, so that it asks no host
 TETHERED = "tethered"  # as its value: it ends when its input does
 BEAT = 10.0
 
 
+@cache
 def asked() -> str | None:
-    return os.environ.get(ASKED)
+    """It is taken out of the environment, for a channel's command may run babysit too."""
+    return os.environ.pop(ASKED, None)
 
 
 def hold() -> None:

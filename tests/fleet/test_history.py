@@ -29,6 +29,18 @@ def test_overlapping_watches_record_each_thing_once(stage, rig):
     assert store.path().stat().st_mode & 0o77 == 0
 
 
+def test_a_worker_that_recovers_is_no_longer_shown_as_hung(stage):
+    start = time.time() - 100
+    working, hung = (
+        Entry(start + at, "w", "state", state, None, "")
+        for at, state in ((0, "WORKING"), (30, "HUNG"))
+    )
+    with closing(Store(stage.socket, 1)) as kept:
+        for at, entry in ((0, working), (30, hung), (31, hung), (60, working), (61, working)):
+            kept.add([entry], ["w"], start + at, gap=90)
+    assert [event["state"] for event in history()["events"]] == ["WORKING", "HUNG", "WORKING"]
+
+
 def test_a_keystroke_is_shown_with_its_reason(stage, rig):
     stage.show("ao-1").act_out_trust_dialog()
     rig("ao-1").until("key")
