@@ -10,10 +10,10 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.timing import medians, private_stage, report
+from benchmarks.timing import medians, private_stage, report, seconds_until
 from tests.support.command import BABYSIT, Running
 from tests.support.frames import DONE, ERRORED, IDLE, IN_TOOL
-from tests.support.stage import DOWN, ENTER, eventually
+from tests.support.stage import DOWN, ENTER
 
 
 def worktree(number):
@@ -53,12 +53,6 @@ def streaming(panes):
         finally:
             stop.set()
     streamed.result()
-
-
-def seconds_until(condition):
-    began = time.monotonic()
-    eventually(condition, 60)
-    return time.monotonic() - began
 
 
 def fifty(stage, panes):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.stage import Stage
+from tests.support.stage import Stage, eventually
 
 
 @contextmanager
@@ -34,9 +34,21 @@ def medians(*commands, runs=15):
     for _ in range(runs + 1):
         for command, taken in zip(commands, times, strict=True):
             began = time.perf_counter()
-            subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+            subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                check=True,
+            )
             taken.append(1000 * (time.perf_counter() - began))
     return [statistics.median(taken[1:]) for taken in times]
+
+
+def seconds_until(condition):
+    began = time.monotonic()
+    eventually(condition, 60)
+    return time.monotonic() - began
 
 
 def report(what, figures, ratio, target, met):
