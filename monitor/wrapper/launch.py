@@ -1,6 +1,7 @@
 """Starts a session's owner, in this process or in one that outlives the shell."""
 
 import os
+import signal
 from contextlib import suppress
 
 from monitor.errors import BabysitError
@@ -45,6 +46,9 @@ def run_again(session: sessions.Session) -> Outcome:
 
 
 def _own_detached(id_: str, ownership: int, telling: int) -> None:
+    # A script's `&` ignores these to shield it from the script's terminal. It now has its own.
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)

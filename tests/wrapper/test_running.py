@@ -132,7 +132,8 @@ def test_a_log_that_cannot_grow_ends_nothing():
 
 
 def test_send_lines_keys_and_too_much():
-    detach('read a; echo "got $a"; cat; echo over; sleep 60')
+    in_background = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)}
+    detach('read a; echo "got $a"; cat; echo over; sleep 60', **in_background)
     assert babysit("type", "--no-newline", "-s", "ci", "--", "-a").stdout == ""
     babysit("send", "-s", "latest", input="b\n")
     assert "would cut this line" in babysit("send", "x" * 5000, code=1).stderr
