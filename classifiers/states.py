@@ -27,7 +27,6 @@ FINISHED = frozenset({State.COMPLETED, State.STALLED_COMPLETED, State.HAS_WORK_N
 TRUST = "trust"
 INTERRUPTED = "interrupted"
 BACKGROUND_SHELL = "background-shell"
-USAGE_LIMIT = "usage-limit"
 STARTING = "starting"
 LONG_WAITS = frozenset({"tool", "api-retry", "background-agent"})
 
