@@ -52,7 +52,7 @@ class Store:
         if not path().exists():  # closing a descriptor would drop this process's locks on it
             os.close(os.open(path(), os.O_CREAT, 0o600))
         self._server = ascii(str(server))
-        self._db = sqlite3.connect(path(), patience, check_same_thread=False)
+        self._db = sqlite3.connect(path(), timeout=patience, check_same_thread=False)
         try:
             version = self._db.execute("PRAGMA user_version").fetchone()[0]
             if version > VERSION:
