@@ -66,14 +66,16 @@ def _to_command(command: str, notices: Sequence[Notice]) -> None:
 
 
 def _to_tmux(server: Address, notices: Sequence[Notice]) -> None:
-    from monitor.observe.tmux import Tmux
+    from monitor.observe.tmux import Tmux, version_number
 
     tmux, text = Tmux(server), "babysit: " + " ".join(digest(notices)).replace("\n", " ")
     text = in_tmux_format(text[:500]).replace("%", "%%")
     try:
         if not (clients := tmux.run("list-clients", "-F", "#{client_name}").split()):
             raise ChannelError("nobody is attached")
-        for client in clients:
-            tmux.run("display-message", "-c", client, "-d", "10000", f"{text} ")
+        # tmux 3.2 cannot be given a client, and takes the latest.
+        chosen = version_number(tmux.run("-V")) >= (3, 3)
+        for target in [("-c", client) for client in clients] if chosen else [()]:
+            tmux.run("display-message", *target, "-d", "10000", f"{text} ")
     except TmuxError as error:
         raise ChannelError(str(error).rstrip(".")) from error

@@ -6,12 +6,18 @@ import shlex
 import subprocess
 import threading
 import time
+from functools import cache
 from pathlib import Path
 
 from tests.support.frames import DONE, IDLE, TRUST_ON_NO, TRUST_ON_YES, WORKING
 
 DOWN, ENTER = b"\x1b[B", b"\r"
 _KEYS = re.compile(rb"\x1b\[200~(.*?)\x1b\[201~|\r", re.DOTALL)
+
+
+@cache
+def _version():
+    return subprocess.check_output(["tmux", "-V"], text=True)
 
 
 def eventually(condition, timeout=20):
@@ -99,7 +105,9 @@ class Stage:
         self.socket = self.folder / f"tmux-{os.getuid()}" / "default"
         self.socket.parent.mkdir(mode=0o700, exist_ok=True)
         self._config = self.folder / "tmux.conf"
-        self._config.write_text("set -g status off\nset -g default-shell /bin/sh\n")
+        # Without this, tmux 3.2 ignores the size of a new session. With it, 3.3 crashes.
+        sized = "set -g window-size manual\n" * _version().startswith("tmux 3.2")
+        self._config.write_text(f"set -g status off\nset -g default-shell /bin/sh\n{sized}")
         self._count = 0
         self.listeners = []
 
