@@ -17,7 +17,7 @@ import psutil
 
 from benchmarks.timing import private_stage
 from tests.support.command import BABYSIT
-from tests.support.frames import DONE, ERRORED, PERMISSION, TRUST_ON_NO, WORKING
+from tests.support.frames import DONE, ERRORED, IDLE, PERMISSION, TRUST_ON_NO, WORKING
 from tests.support.stage import DOWN, ENTER
 
 WORKERS, DWELL = 100, 25
@@ -37,7 +37,9 @@ class Scripted:
         self.spawn(WORKING)
 
     def spawn(self, frame):
-        self.pane, self.frame = self.soak.stage.show(self.name, frame), frame
+        # The trust frame is small, and a pane of its size would garble the frames that follow.
+        first = IDLE if frame is TRUST_ON_NO else frame
+        self.pane, self.frame = self.soak.stage.show(self.name, first), frame
         self.soak.keys.append((self.name, self.pane, DOWN + ENTER if frame is TRUST_ON_NO else b""))
         if frame is TRUST_ON_NO:
             self.pane.act_out_trust_dialog()
