@@ -8,6 +8,7 @@ from classifiers import Catalog
 from classifiers.states import RESTING
 from monitor.clock import Clock, Now
 from monitor.config import Config
+from monitor.errors import TmuxDownError
 from monitor.history import History
 from monitor.observe.commands import observe_commands
 from monitor.observe.git import Checkout, Checkouts
@@ -78,6 +79,13 @@ class Fleet:
             for subject, history, seen in tracked
         ]
         return workers + self.look_at_commands()
+
+    def look_even_if_down(self, *, thorough: bool = False) -> list[Worker]:
+        """`look`, with a server that is not running taken to have no panes."""
+        try:
+            return self.look(thorough=thorough)
+        except TmuxDownError:
+            return self.look(panes=[])
 
     def look_at_commands(self) -> list[Worker]:
         now, selection, workers = self.clock.now(), self.roster.selection, []

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 
 from classifiers import State
 from classifiers.states import BUSY, RESTING
-from monitor.errors import TmuxDownError
 from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
 from monitor.remediation.policy import decide
@@ -64,17 +63,11 @@ def wait(
     workers = fleet.look(thorough=True)
     while True:
         if any(worker.subject.key not in met and condition(worker) for worker in workers):
-            workers = _look(fleet, thorough=True)  # the caller wants to know what is uncommitted
+            # The caller wants to know what is uncommitted.
+            workers = fleet.look_even_if_down(thorough=True)
             met = {w.subject.key: w for w in workers if condition(w)} | met
         rest = [worker for worker in workers if worker.subject.key not in met]
         if (met and (any_one or not rest)) or fleet.clock.now().awake >= deadline:
             return list(met.values()), rest
         fleet.clock.sleep(_POLL)
-        workers = _look(fleet, thorough=False)
-
-
-def _look(fleet: Fleet, *, thorough: bool) -> list[Worker]:
-    try:
-        return fleet.look(thorough=thorough)
-    except TmuxDownError:
-        return fleet.look(panes=[])
+        workers = fleet.look_even_if_down()

@@ -1,4 +1,4 @@
-"""Takes a run forward: replays its process, records what is new, and runs what can be run."""
+"""Takes a run forward: replays its process, records what is new, and settles what is due."""
 
 import os
 import time

@@ -4,7 +4,6 @@ from datetime import datetime
 from pathlib import Path
 
 from monitor import rows
-from monitor.errors import TmuxDownError
 from monitor.fleet import Fleet
 from monitor.history import CLOSED, GONE
 from monitor.orchestration import runs
@@ -19,10 +18,7 @@ _SHOW_GONE = 600.0
 
 
 def local(fleet: Fleet) -> list[Row]:
-    try:
-        workers = fleet.look()
-    except TmuxDownError:
-        workers = fleet.look(panes=[])
+    workers = fleet.look_even_if_down()
     for worker in workers:
         if worker.reason in (GONE, CLOSED) and worker.age > _SHOW_GONE:
             fleet.forget(worker.subject.key)
