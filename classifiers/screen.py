@@ -19,6 +19,11 @@ def plain(text: str) -> str:
     return _ESCAPE.sub("", text)
 
 
+def colours_only(text: str) -> str:
+    """`plain`, but with the sequences that set a style."""
+    return _ESCAPE.sub(lambda found: found[0] if _SGR.fullmatch(found[0]) else "", text)
+
+
 class Screen:
     """What `tmux capture-pane -p`, with or without `-e`, prints.
 

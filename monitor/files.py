@@ -1,12 +1,9 @@
 """Where babysit keeps its files, and how it writes them: privately, and whole or not at all."""
 
-import fcntl
 import os
 import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 _MAX_NAME = 110  # two of these and a suffix fit a file name
 
@@ -23,6 +20,10 @@ def state_folder() -> Path:
     return _folder("XDG_STATE_HOME", ".local/state")
 
 
+def claude_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
 def _folder(variable: str, default: str) -> Path:
     chosen = Path(os.environ.get(variable, ""))
     return (chosen if chosen.is_absolute() else Path.home() / default) / "babysit"
@@ -37,44 +38,44 @@ def escaped(name: str) -> str:
     return text if len(text) <= _MAX_NAME else f"{text[: _MAX_NAME - 9]}-{crc32(text.encode()):08x}"
 
 
-def private_folder(folder: Path) -> None:
-    if not folder.parent.exists():
-        private_folder(folder.parent)
+def make_folders(folder: Path) -> list[Path]:
+    """Returns those that were missing, which are private. Others may be the user's, and stay."""
+    if folder.is_dir():
+        return []
+    above = make_folders(folder.parent)
     folder.mkdir(mode=0o700, exist_ok=True)
+    return [*above, folder]
+
+
+def private_folder(folder: Path) -> Path:
+    """For a folder that is ours alone, and that somebody else may have made."""
+    make_folders(folder)
     if (mode := folder.stat().st_mode) & 0o077:
         folder.chmod(mode & 0o700)
+    return folder
 
 
 def write_private(path: Path, data: bytes) -> None:
-    private_folder(path.parent)
-    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.tmp")
+    make_folders(path.parent)
+    write_whole(path, data)
+
+
+def write_whole(
+    path: Path, data: bytes, *, draft: Path | None = None, mode: int = 0o600, sync: bool = False
+) -> None:
+    draft = draft or path.with_name(f".{os.getpid()}-{threading.get_ident()}.tmp")
     try:
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
             file.write(data)
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     except OSError:
         draft.unlink(missing_ok=True)
         raise
 
 
-@contextmanager
-def locked(folder: Path, patience: float) -> Iterator[None]:
-    """Hold a folder against other processes and threads. Raises TimeoutError if one keeps it.
-
-    The kernel releases the lock when its holder dies, and there is no lock file to damage.
-    """
-    private_folder(folder)
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        deadline = time.monotonic() + patience
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise TimeoutError(0, "another process keeps it locked", str(folder)) from None
-                time.sleep(0.002)
-        yield
-    finally:
-        os.close(descriptor)
+def end_of(file: IO[bytes], size: int) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
+    return file.read(size).decode(errors="replace")

@@ -8,8 +8,9 @@ from zlib import crc32
 
 import msgspec
 
+from monitor import locks
 from monitor.clock import Clock
-from monitor.files import cache_folder, locked, write_private
+from monitor.files import cache_folder, private_folder, write_private
 from monitor.history import History
 
 _PATIENCE = 2.0
@@ -92,7 +93,7 @@ class Records:
             # A holder that is frozen costs the wait once, and not once for every worker.
             patience = 0 if isinstance(self.problem, TimeoutError) else _PATIENCE
             try:
-                stack.enter_context(locked(cache_folder(), patience))
+                stack.enter_context(locks.held(private_folder(cache_folder()), patience))
                 self._holding, self.problem = True, None
             except OSError as error:
                 self._holding, self.problem = False, error

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +49,7 @@ def save(session: str | None, binding: Binding | None) -> None:
 def bind(session: str | None, run: Path) -> None:
     """A run has one conversation, so any other that had it lets go."""
     for other in path(session).parent.glob("*.bound"):
-        if json.dumps(str(run)) in other.read_text():
-            other.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):  # its conversation has just let go
+            if json.dumps(str(run)).encode() in other.read_bytes():
+                other.unlink()
     save(session, Binding(str(run)))

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from monitor.claude import binding as bindings
 from monitor.claude.binding import Binding
+from monitor.files import end_of
 from monitor.orchestration.ledger import BREAKPOINT, SHORT_SLEEP, SLEEP, Effect
 from monitor.orchestration.run import Run
 from monitor.orchestration.values import Record
@@ -78,8 +79,7 @@ def _last_words(given: Record) -> str:
     if "last_assistant_message" in given:  # Claude Code 2.0 has only the transcript
         return str(given["last_assistant_message"])
     with Path(given["transcript_path"]).open("rb") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - _TRANSCRIPT_END, 0))
-        for line in reversed(file.readlines()):
+        for line in reversed(end_of(file, _TRANSCRIPT_END).split("\n")):
             with suppress(ValueError, KeyError, TypeError):
                 if (entry := json.loads(line))["type"] == "assistant":
                     return " ".join(part.get("text", "") for part in entry["message"]["content"])

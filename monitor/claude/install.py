@@ -9,13 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from monitor.errors import BabysitError
+from monitor.files import write_whole
 
 SKILL = Path(__file__).with_name("plugin") / "skills/babysit/SKILL.md"
 _SEAL = re.compile(rb"(.*)<!-- Written by babysit install-skill: (\w+) -->\n", re.DOTALL)
-
-
-def skills_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "skills"
 
 
 def install_skill(folder: Path) -> tuple[Path, bool]:
@@ -39,9 +36,7 @@ def install_skill(folder: Path) -> tuple[Path, bool]:
                     "Move it away, then run this again."
                 )
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".SKILL.{os.getpid()}.tmp")
-        draft.write_bytes(wanted)
-        draft.replace(path)
+        write_whole(path, wanted, mode=0o666)
     except OSError as error:
         raise BabysitError(f"Cannot write {path}: {error.strerror}.") from error
     return path, True

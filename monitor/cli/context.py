@@ -33,6 +33,13 @@ def named(names: Sequence[str], *, own_pane: bool = True) -> Selection:
     return Selection(workers, own_pane=own_pane, commands=commands)
 
 
+def everyone(config: Config, *, own_pane: bool = False, commands: bool = False) -> Selection:
+    """The workers of `watch-all`, every other agent, and with `commands` all that are running."""
+    return Selection(
+        globs=config.workers, agents=True, own_pane=own_pane, running_commands=commands
+    )
+
+
 def look_at(name: str, *, own_pane: bool = True) -> tuple[Fleet, Worker, Observation]:
     """The one tmux worker that `name` stands for."""
     fleet = open_fleet(Selection((name.removeprefix(TMUX),), own_pane=own_pane), chosen_config())

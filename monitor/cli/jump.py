@@ -5,9 +5,8 @@ import os
 import click
 
 from monitor import rows
-from monitor.cli.context import chosen_config, open_fleet
+from monitor.cli.context import chosen_config, everyone, open_fleet
 from monitor.cli.options import chosen_address, place_options
-from monitor.selection import Selection
 
 
 @click.command()
@@ -18,7 +17,7 @@ def jump() -> None:
     From that worker, go to the next.
     """
     config, server = chosen_config(), chosen_address()
-    fleet = open_fleet(Selection(globs=config.workers, agents=True, own_pane=False), config)
+    fleet = open_fleet(everyone(config), config)
     listed = rows.by_need(map(rows.of_worker, fleet.look(thorough=True)))
     panes = [row.target for row in listed if row.needs_person and row.screen is not None]
     if not panes:

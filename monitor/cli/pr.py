@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from monitor.cli.context import chosen_config, open_fleet
+from monitor.cli.context import chosen_config, everyone, open_fleet
 from monitor.cli.watch import WatchOptions, start, watch_options
 from monitor.driver.lookup import worker_for
 from monitor.events import Event
@@ -18,7 +18,7 @@ from monitor.views.report import Reporter
 def pr(query: str, **options: Any) -> None:
     """Watch the worker that has a pull request or branch."""
     config, chosen = chosen_config(), WatchOptions(**options)
-    fleet = open_fleet(Selection(globs=config.workers, agents=True, own_pane=False), config)
+    fleet = open_fleet(everyone(config), config)
     workers = fleet.look(thorough=True)
     worker = worker_for(query.strip(), workers)
     if not chosen.once:

@@ -8,13 +8,12 @@ import click
 import msgspec
 
 from monitor import rows
-from monitor.cli.context import chosen_config, named, open_fleet
+from monitor.cli.context import chosen_config, everyone, named, open_fleet
 from monitor.cli.hosts import Plan, host_option, plan, this_machine
 from monitor.cli.options import complete_names, json_option, place_options
 from monitor.config import Config
 from monitor.errors import BabysitError, TmuxDownError, TmuxError
 from monitor.remote import tether
-from monitor.selection import Selection
 from monitor.views.report import terminal_width
 from monitor.views.status_bar import status_bar
 from monitor.views.table import table
@@ -62,8 +61,8 @@ def snapshot(names: tuple[str, ...], as_json: bool, form: str, hosts: tuple[str,
 
 
 def _here(names: Sequence[str], config: Config, *, needs_server: bool) -> list[Worker]:
-    everything = Selection(globs=config.workers, agents=True, running_commands=True)
-    fleet = open_fleet(named(names) if names else everything, config)
+    selection = named(names) if names else everyone(config, own_pane=True, commands=True)
+    fleet = open_fleet(selection, config)
     try:
         return fleet.look(thorough=True)
     except TmuxError as error:

@@ -6,11 +6,10 @@ from functools import partial
 
 import click
 
-from monitor.cli.context import chosen_config, open_fleet
+from monitor.cli.context import chosen_config, everyone, open_fleet
 from monitor.cli.hosts import host_option, plan, this_machine
 from monitor.cli.options import chosen_address, place_options
 from monitor.errors import BabysitError
-from monitor.selection import Selection
 
 
 @click.command()
@@ -30,9 +29,9 @@ def top(hosts: tuple[str, ...]) -> None:
     from monitor.top.app import Source, Top
 
     config = chosen_config()
-    everything = Selection(globs=config.workers, agents=True, own_pane=False, running_commands=True)
+    fleet = open_fleet(everyone(config, commands=True), config)
     every: dict[str, Source] = {
-        "workers": (partial(sources.local, open_fleet(everything, config)), config.poll),
+        "workers": (partial(sources.local, fleet), config.poll),
         "runs": (sources.WaitingRuns(), 2),
     }
     for host in plan((), hosts, config):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from monitor.files import locked, state_folder, write_private
+from monitor import locks
+from monitor.files import private_folder, state_folder, write_private
 from monitor.notify.channel import Channel, ChannelError, Notice
 
 DIGEST_ABOVE = 3
@@ -59,7 +60,7 @@ class Outbox:
             with ExitStack() as stack:
                 stored = []
                 with suppress(OSError):  # another process is delivering, or the folder is unusable
-                    stack.enter_context(locked(self.folder, _LAST_CALL))
+                    stack.enter_context(locks.held(private_folder(self.folder), _LAST_CALL))
                     stored = self._stored()
                 self._send([*stored, *((None, notice) for notice in self._unsaved[:])])
         except (ChannelError, OSError) as error:

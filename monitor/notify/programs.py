@@ -22,7 +22,7 @@ def run(command: list[str], given: str, timeout: float, more: Mapping[str, str] 
         try:
             process.communicate(given.encode(errors="replace"), timeout)
         except subprocess.TimeoutExpired:
-            with suppress(ProcessLookupError):
+            with suppress(OSError):  # it has just ended, which macOS reports as EPERM
                 os.killpg(process.pid, signal.SIGKILL)
             raise ChannelError(f"no answer in {timeout:.0f} s") from None
     return process.returncode

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from monitor import locks
 from monitor.orchestration import storage
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.values import Record, decode, encode, present, stamp
@@ -60,7 +61,7 @@ def edit(change: Callable[[list[Record]], list[Record]], *, dry_run: bool) -> li
     if dry_run:
         return change(load())
     storage.make_folder(path().parent)
-    with storage.exclusive(path().parent):
+    with locks.held(path().parent):
         rules = change(load())
         storage.write(path(), encode({"schemaVersion": _SCHEMA, "rules": rules}), path().parent)
     return rules

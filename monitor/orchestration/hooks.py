@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from monitor.files import config_folder, end_of
 from monitor.oneline import one_line
 from monitor.orchestration.journal import Event
 from monitor.orchestration.ledger import BREAKPOINT, SLEEP
@@ -24,9 +25,8 @@ class Hooks:
     def __init__(self, run: Run, warn: Callable[[str], None]) -> None:
         self._run, self._warn = run, warn
         self.status = "none"  # or executed, or failed
-        config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
         plugin = Path(os.environ.get("CLAUDE_PLUGIN_ROOT") or run.workspace / "plugins/babysitter")
-        tiers = (run.workspace / ".a5c", config / "babysitter", plugin)
+        tiers = (run.workspace / ".a5c", config_folder().with_name("babysitter"), plugin)
         self._tiers = [tier / "hooks" for tier in tiers if os.path.isdir(tier / "hooks")]  # noqa: PTH112
 
     def announce(self) -> None:
@@ -77,8 +77,7 @@ class Hooks:
                     "stderr": said,
                 }
                 code = children.run([str(script)], limit / 1000, **options)
-                said.seek(max(said.seek(0, os.SEEK_END) - 300, 0))
-                last_words = said.read(300).decode(errors="replace").strip()
+                last_words = end_of(said, 300).strip()
         except OSError as error:
             return f"could not be run: {error.strerror}"
         if code is None:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from monitor import locks
+from monitor.files import claude_folder
 from monitor.orchestration import storage
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.process import JAVASCRIPT, PYTHON
@@ -36,7 +38,7 @@ def binding() -> Record | None:
 
 def bind(bound: Record | None) -> None:
     storage.make_folder(folder := state_file().parent)
-    with storage.exclusive(folder):
+    with locks.held(folder):
         state = {"version": 1, "runBindings": {}, "sessionBindings": {}} | _state()
         state = present(**state | {"updatedAt": stamp(), "defaultBinding": bound})
         storage.write(state_file(), encode(state), folder)
@@ -77,9 +79,8 @@ def _roots() -> Iterator[tuple[str, Path]]:
     yield "project", Path.cwd() / ".a5c/processes"
     if bound := binding():
         yield "library", Path(bound["dir"])
-    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     for pattern in ("skills/*/process", "plugins/cache/*/*/*/skills/*/process"):
-        yield from (("plugin", root) for root in sorted(claude.glob(pattern)))
+        yield from (("plugin", root) for root in sorted(claude_folder().glob(pattern)))
     yield "bundled", BUNDLED
 
 

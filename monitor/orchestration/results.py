@@ -1,12 +1,11 @@
 """An effect's result: checking one, committing it, and reading it back."""
 
-import fcntl
 import json
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
+from monitor import locks
 from monitor.orchestration import storage
 from monitor.orchestration.errors import RunError, TaskFailed
 from monitor.orchestration.ledger import BREAKPOINT, Effect
@@ -147,13 +146,9 @@ def task_lock(run: Run, effect: Effect) -> Iterator[int | None]:
     """A descriptor for the task's process to inherit, or None if one of them still runs."""
     folder = storage.inside(run.folder, task_folder(effect))
     storage.make_folder(folder)
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
+    with ExitStack() as stack:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield None
-        else:
-            yield descriptor
-    finally:
-        os.close(descriptor)
+            descriptor = stack.enter_context(locks.held(folder, 0))
+        except TimeoutError:
+            descriptor = None
+        yield descriptor

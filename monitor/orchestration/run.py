@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from monitor import locks
 from monitor.orchestration import cache, journal, storage
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.journal import Event
@@ -145,7 +146,7 @@ class Run:
                 return None
         output = self.load(KEPT_OUTPUT, data["outputSha256"])
         if not (self.folder / OUTPUT).exists():
-            with storage.exclusive(self.folder):
+            with locks.held(self.folder):
                 self.store(OUTPUT, output)
         return output
 

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from monitor.files import write_private
+from monitor import locks
+from monitor.files import end_of, write_private
 from monitor.orchestration import children, storage
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.ledger import Effect
@@ -122,8 +123,7 @@ def _log(path: Path) -> Iterator[int]:
 
 def _end_of(path: Path, size: int) -> str:
     with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - size, 0))
-        return file.read(size).decode(errors="replace")
+        return end_of(file, size)
 
 
 @contextmanager
@@ -131,13 +131,13 @@ def _linked(cwd: Path, folder: Path, wanted: bool) -> Iterator[None]:
     """For a command that names `tasks/<id>`, that path leads to the task's folder while it runs."""
     link = cwd / "tasks" / folder.name
     if wanted:
-        with suppress(OSError), storage.exclusive(cwd):
+        with suppress(OSError), locks.held(cwd):
             link.parent.mkdir(exist_ok=True)
             link.symlink_to(folder)
     try:
         yield
     finally:
         if wanted and link.is_symlink():
-            with suppress(OSError), storage.exclusive(cwd):
+            with suppress(OSError), locks.held(cwd):
                 link.unlink()
                 link.parent.rmdir()

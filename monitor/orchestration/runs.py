@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from monitor import locks
 from monitor.orchestration import journal, storage
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.run import BARE, LAYOUT, Run
@@ -96,7 +97,7 @@ def create(folder: Path, process_id: str, entry: Entry | None, inputs: Json, fac
         told |= {"inputsRef": "inputs.json", "inputsSha256": digest(files["inputs.json"])}
     storage.make_folder(folder.parent)
     draft = folder.with_name(".new")
-    with storage.exclusive(folder.parent):
+    with locks.held(folder.parent):
         shutil.rmtree(draft, ignore_errors=True)  # a crash may have left it
         try:
             storage.make_folder(draft / "tasks")

@@ -1,6 +1,5 @@
 """Writes that survive a crash, paths that stay inside a run, and the lock on a run."""
 
-import fcntl
 import json
 import os
 import time
@@ -8,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from monitor import locks
+from monitor.files import make_folders, write_whole
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.values import digest, encode, stamp
 
@@ -21,24 +22,13 @@ def write(path: Path, data: bytes, scratch: Path) -> None:
     The draft is made there because the journal's folder may hold nothing but events.
     """
     make_folder(path.parent)
-    draft = scratch / ".draft"
-    try:
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError:
-        draft.unlink(missing_ok=True)
-        raise
+    write_whole(path, data, draft=scratch / ".draft", sync=True)
     sync_folder(path.parent)
 
 
 def make_folder(folder: Path) -> None:
-    if not folder.is_dir():
-        make_folder(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
-        sync_folder(folder.parent)
+    for made in make_folders(folder):
+        sync_folder(made.parent)
 
 
 def sync_folder(folder: Path) -> None:
@@ -70,21 +60,10 @@ def read(folder: Path, ref: str, expected: str | None) -> bytes:
 
 
 @contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Wait for a folder's lock, which the kernel frees however its holder ends."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
 def run_lock(folder: Path) -> Iterator[None]:
     """Our lock, and inside it `run.lock`, which is all that the JavaScript SDK looks at."""
     lock, draft = folder / "run.lock", folder / ".lock-draft"
-    with exclusive(folder):
+    with locks.held(folder):
         # The SDK crashes on an empty lock, so it appears already filled.
         draft.unlink(missing_ok=True)
         with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:

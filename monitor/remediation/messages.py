@@ -8,8 +8,9 @@ from typing import Literal
 from classifiers import State
 from classifiers.screen import plain
 from classifiers.states import BUSY, STARTING
+from monitor import locks
 from monitor.errors import NotSentError, TmuxError
-from monitor.files import locked
+from monitor.files import private_folder
 from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
 from monitor.observe.panes import Pane
@@ -87,7 +88,8 @@ def turn_to_type(fleet: Fleet, pane: Pane) -> Iterator[None]:
     """Keep other senders out of this pane."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(locked(fleet.records.folder / pane.key, _TURN_IN_LINE))
+            folder = private_folder(fleet.records.folder / pane.key)
+            stack.enter_context(locks.held(folder, _TURN_IN_LINE))
         except OSError as error:
             cause = f"its lock cannot be taken ({error.filename}: {error.strerror})"
             raise NotSentError(cause, typed=False) from error

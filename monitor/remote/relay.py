@@ -7,7 +7,8 @@ from contextlib import ExitStack, suppress
 from hashlib import sha256
 from typing import Any
 
-from monitor.files import cache_folder, escaped, locked, write_private
+from monitor import locks
+from monitor.files import cache_folder, escaped, private_folder, write_private
 from monitor.notify.channel import Channel, Notice
 from monitor.notify.outbox import Outboxes
 from monitor.oneline import one_line
@@ -68,7 +69,7 @@ class Relay:
         with ExitStack() as stack:
             if self._saving:
                 with suppress(OSError):  # an alert is better repeated than lost
-                    stack.enter_context(locked(self._folder, 2))
+                    stack.enter_context(locks.held(private_folder(self._folder), 2))
             if (new := not os.path.exists(mark := self._folder / key)) and self._saving:  # noqa: PTH110
                 self.outboxes.add(notice)
                 with suppress(OSError):

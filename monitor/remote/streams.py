@@ -9,7 +9,8 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-from monitor.errors import BabysitError
+from monitor.errors import DIED, TIMED_OUT, BabysitError
+from monitor.files import end_of
 from monitor.remote.host import SSH_FAILED, Host, UnreachableError
 from monitor.remote.tether import BEAT, TETHERED
 
@@ -75,7 +76,7 @@ class Streams:
                 self._news.put((host, Ended(SSH_FAILED, None)))
                 return
             delay = min(2 * delay, _RETRY_AT_MOST)
-        failed = code not in (0, 3, 124)
+        failed = code not in (0, DIED, TIMED_OUT)
         self._news.put((host, Ended(1 if failed else code, host.failure(said) if failed else None)))
 
     def _follow(self, host: Host, words: list[str]) -> tuple[int, str]:
@@ -94,6 +95,5 @@ class Streams:
                 for fields in filter(None, map(host.document, lines)):
                     self._news.put((host, fields))
             code = process.wait()
-            errors.seek(max(errors.seek(0, 2) - 500, 0))
-            said = errors.read().decode(errors="replace")
+            said = end_of(errors, 500)
             return code, "" if said.strip().rpartition("\n")[2].startswith("[NOTIFY]") else said

@@ -1,11 +1,11 @@
 """Pure: the dashboard's text. It uses the terminal's own colours, and words for all they say."""
 
-import re
 from collections.abc import Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
+from classifiers.screen import colours_only
 from classifiers.states import BUSY
 from monitor.clock import span
 from monitor.oneline import one_line
@@ -13,11 +13,6 @@ from monitor.rows import Row
 from monitor.views.table import COLOURS, state_label
 
 _HEADINGS = ("", "Worker", "State", "For", "Agent", "PR", "Branch")
-_NOT_COLOUR = re.compile(
-    r"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
-    r"|\x1b(?!\[[0-9;:]*m)(?:\[[0-?]*[ -/]*[@-~])?"
-    r"|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]"
-)
 
 
 def summary(rows: Sequence[Row], wanted: str) -> Text:
@@ -63,7 +58,7 @@ def keys(chosen: Row | None) -> Text:
 
 def preview(screen: str, height: int) -> Text:
     """The end of a screen, with runs of blank rows closed up."""
-    lines = Text.from_ansi(_NOT_COLOUR.sub("", screen)).split()
+    lines = Text.from_ansi(colours_only(screen)).split()
     blank = [not line.plain.strip() for line in lines] + [True]
     kept = [line for at, line in enumerate(lines) if not (blank[at] and blank[at + 1])]
     return Text("\n").join(kept[-height:])

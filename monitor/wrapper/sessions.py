@@ -1,6 +1,5 @@
 """The folders in ~/.babysit/sessions: making one, finding one, and reading how it stands."""
 
-import fcntl
 import json
 import os
 import re
@@ -9,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from monitor import locks
 from monitor.errors import BabysitError, UnknownNameError
 from monitor.files import private_folder, write_private
 
@@ -66,7 +66,7 @@ def load(id_: str) -> Session | None:
     command = meta.get("cmd")
     if not isinstance(command, list) or not all(isinstance(word, str) for word in command):
         return None
-    alive = _is_owned(folder)  # first, or a session that ends just now would look dead
+    alive = locks.is_held(folder)  # first, or a session that ends just now would look dead
     status = {"state": "starting", "child_pid": None, "exit_code": None, "last_change": None}
     try:
         changed = (folder / "status.json").stat().st_mtime
@@ -119,14 +119,10 @@ def create(id_: str | None, name: str | None, command: list[str], max_log: int) 
 
 def own(id_: str) -> int:
     """The kernel holds this lock until its last holder ends, so a reused pid cannot fake it."""
-    descriptor = os.open(root() / id_, os.O_RDONLY)
-    for _ in range(200):  # `_is_owned` holds it for an instant
-        with suppress(BlockingIOError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return descriptor
-        time.sleep(0.005)
-    os.close(descriptor)
-    raise BabysitError(f"Session {id_} is in use.")
+    try:
+        return locks.take(root() / id_, 1)
+    except TimeoutError:
+        raise BabysitError(f"Session {id_} is in use.") from None
 
 
 def write_meta(id_: str, meta: dict[str, Any]) -> None:
@@ -153,20 +149,6 @@ def _reserve(id_: str | None) -> str:
         if id_:
             break
     raise BabysitError(f"Session {id_} exists. Restart it, prune it, or choose another id.")
-
-
-def _is_owned(folder: Path) -> bool:
-    try:
-        descriptor = os.open(folder, os.O_RDONLY)
-    except OSError:
-        return False
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    finally:
-        os.close(descriptor)
-    return False
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -93,3 +93,12 @@ def test_our_errors_never_hold_claude(monkeypatch):
 def test_no_run_is_created_without_a_session(home):
     assert "--session-id" in answer("run:create", "--harness", "claude-code", code=1)["message"]
     assert not (home / ".a5c").exists()
+
+
+def test_a_state_folder_that_the_user_chose_stays_as_open_as_it_was(home, monkeypatch):
+    (shared := home / "shared").mkdir()
+    shared.chmod(0o755)
+    monkeypatch.setenv("BABYSITTER_STATE_DIR", str(shared))
+    begin("return 1", "--harness", "claude-code", "--session-id", "s1")
+    modes = [path.stat().st_mode & 0o777 for path in (shared, shared / "s1.bound")]
+    assert modes == [0o755, 0o600]

@@ -6,7 +6,8 @@ from contextlib import ExitStack
 from itertools import islice
 from typing import Protocol
 
-from monitor.files import locked
+from monitor import locks
+from monitor.files import private_folder
 from monitor.orchestration.engine import Engine
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.hooks import Hooks
@@ -49,7 +50,7 @@ class Driver:
         run = self._run
         with ExitStack() as stack:
             try:
-                stack.enter_context(locked(run.folder / "tasks", 0))
+                stack.enter_context(locks.held(private_folder(run.folder / "tasks"), 0))
             except TimeoutError:
                 raise RunError("RUN_LOCKED", f"{run.folder} is already being driven.") from None
             for close in (self._notices.close, self._shop.close, *(h.close for h in self._helpers)):
