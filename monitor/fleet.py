@@ -78,6 +78,7 @@ class Fleet:
             )
             for subject, history, seen in tracked
         ]
+        self._checkouts.keep_only({worker.folder for worker in workers})
         return workers + self.look_at_commands()
 
     def look_even_if_down(self, *, thorough: bool = False) -> list[Worker]:

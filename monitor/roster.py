@@ -11,7 +11,7 @@ from monitor.history import History
 from monitor.observe import ao
 from monitor.observe.observer import Observation, Observer
 from monitor.observe.panes import Pane, pane_of
-from monitor.selection import Selection, resolve, unknown_name, workers_among
+from monitor.selection import Selection, pane_name, resolve, unknown_name, workers_among
 from monitor.worker import Subject
 
 _REREAD_AO = 10.0
@@ -121,6 +121,6 @@ class Roster:
             self._wanted.add(key)
         if index:
             self._further.add(key)
-        name = f"{session}.{seen.pane.id}" if key in self._further else session
+        name = pane_name(session, key) if key in self._further else session
         explicit = self.selection.is_explicit(session, key, self._ao)
         return Subject(key, name, explicit, self._ao.get(session))

@@ -43,12 +43,17 @@ class Selection(Struct, frozen=True):
         return self.covers(session, key, ao) and bool(self.names or self.globs or not self.agents)
 
 
+def pane_name(session: str, key: str) -> str:
+    """The name of a worker that is not the first in its session."""
+    return f"{session}.{pane_of(key)}"
+
+
 def resolve(name: str, places: Sequence[tuple[str, str]], ao: Ao) -> str | None:
     """The session, or the pane's key, that a name stands for among (session, key) pairs."""
     for session, key in places:
         if name == session:
             return session
-        if name == pane_of(key):
+        if name in (pane_of(key), pane_name(session, key)):
             return key  # a restarted server would give the same id to another pane
     sessions = sorted({session for session, _ in places if _ao_id(session, ao) == name})
     if len(sessions) > 1:

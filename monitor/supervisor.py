@@ -228,6 +228,7 @@ class Supervisor:
             self._told.keys() - self.fleet.roster.subjects.keys() - {w.subject.key for w in workers}
         ):
             del self._told[key]
+            self._failures.pop(key, None)
             self._alerts.forget(key)
         if not self._dry and now.awake - self._pruned > _PRUNE_EVERY:
             self._pruned = now.awake

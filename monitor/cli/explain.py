@@ -29,8 +29,8 @@ def explain(target: str, agent: str | None, title: str) -> None:
     would do now. --agent and --title are for a FILE.
     """
     lines = None
-    # tmux allows no dot in a session's name.
-    if not (target == "-" or "." in target or agent or title):
+    # tmux allows no dot in a session's name, so a worker's has one only before a pane id.
+    if not (target == "-" or "." in target.replace(".%", "") or agent or title):
         try:
             lines = list(_of_worker(target))
         except (UnknownNameError, TmuxError):

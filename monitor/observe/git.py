@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -68,6 +69,14 @@ class Checkouts:
         if idle and (answer is None or answer.checked < not_before):
             self._asked[top] = self._pool.submit(self._ask, top, now)
         return answer
+
+    def keep_only(self, folders: Collection[str]) -> None:
+        """Forget the rest, so that workers which come and go leave nothing behind."""
+        if len(self._tops) > 2 * len(folders):
+            self._tops = {name: found for name, found in self._tops.items() if name in folders}
+            for top in self._asked.keys() - {top for top, _ in self._tops.values()}:
+                del self._asked[top]
+                self._answers.pop(top, None)
 
     def wait(self) -> None:
         """Until git has answered, or has given no answer at all for as long as it may take."""

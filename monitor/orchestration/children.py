@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -15,7 +16,12 @@ class InterruptedRunError(Exception):
     """We were told to stop, so the program's end is no result."""
 
 
-def run(command: list[str], timeout: float | None, **options: Any) -> int | None:
+def run(
+    command: list[str],
+    timeout: float | None,
+    on_start: Callable[[int], object] | None = None,
+    **options: Any,
+) -> int | None:
     """The exit code, 128+N for a signal, or None if the time ran out."""
     process = subprocess.Popen(command, start_new_session=True, **options)
     _running.add(process)
@@ -23,18 +29,20 @@ def run(command: list[str], timeout: float | None, **options: Any) -> int | None
 
     def expire() -> None:
         expired.set()
-        _end(process)
+        end(process.pid)
 
     # A timer, because Popen's own timeout polls, and adds up to 50 ms to every task.
     timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire) if timeout else None
     try:
+        if on_start:
+            on_start(process.pid)
         if timer:
             timer.start()
         if _stopping.is_set():
-            _end(process)
+            end(process.pid)
         code = process.wait()
     except BaseException:
-        _end(process)
+        end(process.pid)
         raise
     finally:
         _running.discard(process)
@@ -49,18 +57,18 @@ def run(command: list[str], timeout: float | None, **options: Any) -> int | None
 def stop_all() -> None:
     _stopping.set()
     for process in list(_running):
-        _end(process)
+        end(process.pid)
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
+def end(pid: int) -> None:
     """Its session, and any descendant that has left the session."""
     import psutil
 
     doomed = set()
     with suppress(OSError, psutil.Error):
-        os.killpg(process.pid, signal.SIGSTOP)  # so that it starts no more
-        doomed = {child.pid for child in psutil.Process(process.pid).children(recursive=True)}
-    for pid in psutil.pids():
+        os.killpg(pid, signal.SIGSTOP)  # so that it starts no more
+        doomed = {child.pid for child in psutil.Process(pid).children(recursive=True)}
+    for other in psutil.pids():
         with suppress(OSError):
-            if pid in doomed or os.getsid(pid) == process.pid:
-                os.kill(pid, signal.SIGKILL)
+            if other in doomed or os.getsid(other) == pid:
+                os.kill(other, signal.SIGKILL)

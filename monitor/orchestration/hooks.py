@@ -76,7 +76,7 @@ class Hooks:
                     "stdout": said,
                     "stderr": said,
                 }
-                code = children.run([str(script)], limit / 1000, **options)
+                code = children.run([str(script)], limit / 1000, None, **options)
                 last_words = end_of(said, 300).strip()
         except OSError as error:
             return f"could not be run: {error.strerror}"

@@ -5,12 +5,12 @@ import os
 import shlex
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from monitor import locks
 from monitor.files import end_of, write_private
-from monitor.orchestration import children, storage
+from monitor.orchestration import children, orphans, storage
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.ledger import Effect
 from monitor.orchestration.results import Result, objection, task_folder
@@ -52,10 +52,11 @@ def _attempt(run: Run, effect: Effect, task: Record, lock: int) -> tuple[str, Js
     for path in outputs:  # an attempt that was cut off may have left one
         with suppress(NotADirectoryError):
             path.unlink(missing_ok=True)
-    variables = {"RUN_ID": run.id, "RUN_DIR": run.folder, "EFFECT_ID": effect.id}
-    variables |= {"INPUT_JSON": source, "OUTPUT_JSON": outputs[0]}
-    environment = os.environ | {
-        f"BABYSITTER_{name}": str(value) for name, value in variables.items()
+    environment = os.environ | orphans.marks(run, effect)
+    environment |= {
+        "BABYSITTER_RUN_ID": run.id,
+        "BABYSITTER_INPUT_JSON": str(source),
+        "BABYSITTER_OUTPUT_JSON": str(outputs[0]),
     }
     environment |= {
         name: _word(value) for name, value in (body.get("env") or {}).items() if value is not None
@@ -65,11 +66,13 @@ def _attempt(run: Run, effect: Effect, task: Record, lock: int) -> tuple[str, Js
         _log(folder / "stdout.log") as out,
         _log(folder / "stderr.log") as err,
         _linked(cwd, folder, own in json.dumps(body)),
+        orphans.attended(run, effect) if limit else nullcontext() as on_start,
     ):
         try:
             code = children.run(
                 _command(effect.kind, body),
                 limit / 1000 if limit else None,
+                on_start,
                 cwd=cwd,
                 env=environment,
                 stdin=subprocess.DEVNULL,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from queue import Empty, SimpleQueue
 
-from monitor.orchestration import children, results, runner
+from monitor.orchestration import children, orphans, results, runner
 from monitor.orchestration.ledger import RUNNABLE, Effect
 from monitor.orchestration.results import Result
 from monitor.orchestration.run import Run
@@ -42,6 +42,7 @@ class Workshop:
         with ExitStack() as stack:
             lock = stack.enter_context(results.task_lock(self._run, effect))
             if lock is None:
+                orphans.end_if_overdue(self._run, effect)
                 return False
             with self._run.locked():  # whoever held the lock may have finished, or be posting
                 if effect.id not in self._run.ledger.pending:

@@ -48,6 +48,15 @@ def test_json_has_every_key_and_a_snapshot_writes_nothing(stage, repository, hom
     assert not (home / ".cache").exists()
 
 
+def test_a_second_agent_answers_to_the_name_that_the_table_gives_it(stage):
+    stage.show("work", IDLE)
+    second = stage.show("work", WORKING, split=True)
+    name = babysit("snapshot").stdout.splitlines()[2].split()[0]
+    assert name == f"work.{second.id}"
+    assert snapshot(name)["work"]["pane"] == second.id
+    assert f"pane {second.id}" in babysit("explain", name).stdout
+
+
 def test_it_shows_aos_workers_and_every_agent(stage, home):
     sessions = home / ".agent-orchestrator/0123456789ab-shop-1a2b3c4d/sessions"
     (sessions / "archive").mkdir(parents=True)

@@ -3,12 +3,14 @@
 import os
 import random
 import threading
+from contextlib import closing
 
 import pytest
 
 from monitor import files
 from monitor.notify.channel import Channel, ChannelError, Notice
 from monitor.notify.outbox import Outboxes
+from monitor.observe.git import Checkouts
 from tests.support.frames import ERRORED, IDLE
 
 
@@ -124,3 +126,13 @@ def test_any_name_is_one_short_file_name_of_its_own():
     escaped = {files.escaped(name) for name in names}
     assert len(escaped) == len(names)
     assert all(len(name) <= 110 and not {"/", "\0"} & set(name) for name in escaped)
+
+
+def test_the_checkouts_of_workers_that_have_gone_are_forgotten(repository):
+    with closing(Checkouts()) as checkouts:
+        checkouts.get(str(repository), 0, 0)
+        checkouts.wait()
+        checkouts.keep_only({str(repository)})
+        assert checkouts.get(str(repository), 0, 1).branch == "fix/cart"
+        checkouts.keep_only(())
+        assert checkouts.get(str(repository), 0, 2) is None

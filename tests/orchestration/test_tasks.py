@@ -1,6 +1,7 @@
 """Shell and node tasks, run by `run:iterate`."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -108,6 +109,29 @@ def test_an_orphaned_task_is_not_run_twice_at_once():
     try:
         assert run("run:iterate")["reason"] == "tasks-running-elsewhere"
         assert Path("started").read_text() == "x\n"
+    finally:
+        Path("go").touch()
+    eventually(lambda: run("run:iterate")["status"] == "completed")
+    assert Path("started").read_text() == "x\nx\n"
+
+
+def test_an_orphan_is_ended_at_its_timeout_and_a_task_with_a_runner_is_left_to_it():
+    run = task(command=f"echo $$ >> pids; {GATE}", timeout=3_600_000)
+    try:
+        with run.start("run:iterate") as first:
+            try:
+                eventually(Path("started").exists)
+                (mark,), pid = run.folder.glob("tasks/*/.started"), Path("pids").read_text()
+                os.utime(mark, (0, 0))
+                assert run("run:iterate")["reason"] == "tasks-running-elsewhere"
+            finally:
+                first.kill()
+        mark.touch()
+        run("run:iterate")
+        assert not gone(pid)
+        os.utime(mark, (0, 0))
+        run("run:iterate")
+        eventually(lambda: gone(pid))
     finally:
         Path("go").touch()
     eventually(lambda: run("run:iterate")["status"] == "completed")
