@@ -7,12 +7,12 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from queue import Empty, SimpleQueue
 from typing import Any
 
 from monitor.errors import BabysitError
-from monitor.wrapper import control, reading, sessions, terminal
+from monitor.wrapper import reading, sessions, terminal
 from monitor.wrapper.keeper import NOT_FOUND, NOT_RUNNABLE, Keeper
+from monitor.wrapper.listener import Caller, Listener
 from monitor.wrapper.log import DEFAULT_LIMIT, LogReader, LogWriter
 from monitor.wrapper.mirror import STALLED_AFTER
 from monitor.wrapper.pty_relay import Relay
@@ -28,8 +28,6 @@ _FORWARDED = (
     signal.SIGUSR2,
 )
 
-Reply = SimpleQueue[Any]
-
 
 class Owner:
     def __init__(self, session: sessions.Session, ownership: int, *, attached: bool) -> None:
@@ -37,13 +35,12 @@ class Owner:
         self._relay = Relay(
             LogWriter(session.folder, session.meta.get("max_log", DEFAULT_LIMIT)), attached=attached
         )
-        self._server = control.Server(session.folder)
+        self._listener = Listener(session.folder)
         relay, variables = self._relay, {sessions.VARIABLE: session.id}
         self._keeper = Keeper(session.meta["cmd"], relay.slave, relay.command_input, variables)
         self._status: dict[str, Any] = session.status | {"state": "starting", "exit_code": None}
-        self._requests: SimpleQueue[tuple[dict[str, Any], Reply]] = SimpleQueue()
         self._wake, self._waker = os.pipe()
-        self._killers: list[Reply] = []
+        self._killers: list[Caller] = []
         self._restarting = False
         self._kill_at: float | None = None  # set once the command has been told to end
         self._ended: tuple[str, int] | None = None
@@ -63,11 +60,11 @@ class Owner:
             while self._status["state"] == "running":
                 self._turn()
             self._keeper.close()
-            self._server.close()
+            self._listener.close()
             os.close(self._ownership)
-            for reply in self._killers:
-                reply.put({"killed": True})
-            self._server.finish_replies()
+            for caller in self._killers:
+                caller.answer({"killed": True})
+            self._listener.finish_replies()
             self._show_the_rest()
         finally:
             self._relay.terminal.give_back()
@@ -81,18 +78,23 @@ class Owner:
         relay, mirror = self._relay, self._relay.mirror
         held = mirror is not None and mirror.holds_back()
         readers, writers = relay.interests(held=held)
-        readers += [self._wake, self._server.socket.fileno(), self._keeper.channel.fileno()]
+        asking, answered = self._listener.interests()
+        readers += [self._wake, *asking, self._keeper.channel.fileno()]
         # Nothing tells a background job that it has been brought to the front.
         in_background = relay.terminal.exists and not relay.terminal.taken
-        timeout = 0.02 if self._kill_at else STALLED_AFTER if held or in_background else None
-        readable, writable, _ = select.select(readers, writers, (), timeout)
+        restless = held or in_background or self._listener.busy
+        timeout = 0.02 if self._kill_at else STALLED_AFTER if restless else None
+        readable, writable, _ = select.select(readers, writers + answered, (), timeout)
         if in_background:
             relay.terminal.take()
         relay.move(readable, writable)
         if self._wake in readable:
             self._woken(os.read(self._wake, 256))
-        if self._server.socket.fileno() in readable:
-            self._server.accept(self._answer)
+        for caller, request in self._listener.requests(readable, writable):
+            try:
+                self._obey(request, caller)
+            except BabysitError as error:
+                caller.refuse(str(error))
         if self._keeper.channel.fileno() in readable:
             self._hear(*self._keeper.news())
         self._notice_trouble()
@@ -166,39 +168,23 @@ class Owner:
         for number in numbers:
             if number == signal.SIGWINCH:
                 self._relay.resize(terminal.size())
-            elif number:
+            else:
                 self._signal(number)
                 if number in (signal.SIGHUP, signal.SIGTERM):
                     self._signal(signal.SIGCONT)
-        with suppress(Empty):
-            while True:
-                request, reply = self._requests.get_nowait()
-                try:
-                    self._obey(request, reply)
-                except BabysitError as error:
-                    reply.put(error)
 
     def _signal(self, number: int) -> None:
         if self._ended is None:
             with suppress(OSError):
                 os.killpg(self._status["child_pid"], number)
 
-    def _answer(self, request: dict[str, Any]) -> Any:
-        """On a connection's thread. Whatever touches the command is passed to the main one."""
-        if request.get("op") == "status":
-            return self._status
-        if request.get("op") == "log":
-            return {"text": self._log_text(request.get("tail"), bool(request.get("raw")))}
-        reply: Reply = SimpleQueue()
-        self._requests.put((request, reply))
-        with suppress(BlockingIOError):
-            os.write(self._waker, b"\0")
-        if isinstance(result := reply.get(), BabysitError):
-            raise result
-        return result
-
-    def _obey(self, request: dict[str, Any], reply: Reply) -> None:
+    def _obey(self, request: dict[str, Any], caller: Caller) -> None:
         match request:
+            case {"op": "status"}:
+                caller.answer(self._status)
+            case {"op": "log"}:
+                text = self._log_text(request.get("tail"), bool(request.get("raw")))
+                caller.answer({"text": text})
             case {"op": "send", "text": str(text)}:
                 line = bool(request.get("newline", True))
                 try:
@@ -206,18 +192,18 @@ class Owner:
                 except UnicodeError:
                     raise BabysitError("The text is not valid Unicode.") from None
                 self._relay.type(data, line=line)
-                reply.put({"sent": len(data)})
+                caller.answer({"sent": len(data)})
             case {"op": "resize", "size": [int(rows), int(columns)]} if (
                 0 < min(rows, columns) <= max(rows, columns) < 9999
             ):
                 self._relay.resize((rows, columns))
-                reply.put({"resized": True})
+                caller.answer({"resized": True})
             case {"op": "restart"}:
                 self._restarting = True
                 self._end_command()
-                reply.put({"restart": "queued"})
+                caller.answer({"restart": "queued"})
             case {"op": "kill"}:
-                self._killers.append(reply)
+                self._killers.append(caller)
                 self._end_command()
             case _:
                 raise BabysitError("`op` is status, log, send (with `text`), restart or kill.")
@@ -230,11 +216,14 @@ class Owner:
     def _log_text(self, tail: object, raw: bool) -> str:
         if tail is not None and not (isinstance(tail, int) and 0 <= tail < 1 << 31):
             raise BabysitError("`tail` is a number of lines.")
-        with LogReader(self._session.folder) as log:
-            since = max(log.end - _MOST_LOG_IN_A_REPLY, 0)
-            if raw:
-                return b"".join(reading.raw(log, since, log.end, tail)).decode(errors="replace")
-            return "".join(reading.text(log, since, log.end, tail))
+        try:
+            with LogReader(self._session.folder) as log:
+                since = max(log.end - _MOST_LOG_IN_A_REPLY, 0)
+                if raw:
+                    return b"".join(reading.raw(log, since, log.end, tail)).decode(errors="replace")
+                return "".join(reading.text(log, since, log.end, tail))
+        except (OSError, MemoryError) as error:
+            raise BabysitError(f"The log cannot be read: {error!r}.") from error
 
     def _record(self, **changes: object) -> None:
         self._status = self._status | changes | {"last_change": sessions.stamp()}

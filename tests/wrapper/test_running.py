@@ -4,15 +4,21 @@ import json
 import os
 import random
 import resource
+import select
 import signal
 import socket
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
 
 from monitor.wrapper import sessions
+from monitor.wrapper.listener import Listener
 from tests.support.command import BABYSIT, Running, babysit, snapshot
 from tests.support.frames import DONE
 from tests.support.stage import eventually
@@ -219,6 +225,36 @@ def test_the_socket_speaks_json_and_survives_abuse():
         assert ask(b'{"op": "status"}\n')["data"]["state"] == "running"
         assert ask(b'{"op": "send", "text": "hi"}\n')["data"] == {"sent": 3}
         assert ask(b'{"op": "kill"}\n')["data"] == {"killed": True}
+
+
+def test_a_crowd_of_callers_is_served_in_little_memory():
+    def ask(data):
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(str(sessions.root() / "ci/control.sock"))
+            connection.sendall(data)
+            connection.shutdown(socket.SHUT_WR)
+            return json.loads(connection.makefile().readline())["ok"]
+
+    cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (100 << 20, 100 << 20))
+    detach("seq 200000; cat", preexec_fn=cap)
+    requests = [b"[%s1]\n" % (b"[]," * 50_000), b'{"op": "log", "raw": true}'] * 40
+    with ThreadPoolExecutor(len(requests)) as pool:
+        assert list(pool.map(ask, requests)) == [False, True] * 40
+    babysit("kill")
+
+
+def test_a_request_that_drips_in_is_dropped_at_its_deadline(home, monkeypatch):
+    def turn():
+        return list(listener.requests(*select.select(*listener.interests(), (), 5)[:2]))
+
+    with closing(Listener(home)) as listener, socket.socket(socket.AF_UNIX) as slow:
+        slow.connect(str(home / "control.sock"))
+        turn()
+        began = time.monotonic()
+        for seconds, kept in ((6, True), (12, False)):
+            monkeypatch.setattr(time, "monotonic", lambda seconds=seconds: began + seconds)
+            slow.send(b" ")
+            assert (turn(), listener.busy) == ([], kept)
 
 
 def test_polling_following_and_searching():
