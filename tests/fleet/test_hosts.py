@@ -107,6 +107,21 @@ def test_send_and_wait(far, configure):
     assert babysit("wait", "--host", "box", "ao-1").stdout.startswith("box:ao-1: COMPLETED")
 
 
+def test_wait_returns_for_the_first_worker_on_any_machine(far, stage, configure):
+    configure("hosts: [box]")
+    stage.show("ao-1", WORKING)
+    far.stage.show("ao-1", WORKING), far.stage.show("ao-2", ERRORED)
+    said = babysit("wait", "ao-1", "box:ao-1", "box:ao-2", "--any", "--json").stdout
+    assert [worker["session"] for worker in json.loads(said)["workers"]] == ["box:ao-2"]
+
+
+def test_send_waits_for_its_turn(far):
+    worker = Listener(far.stage.show("ao-1"), then=ERRORED)
+    said = babysit("send", "--host", "box", "-s", "ao-1", "--wait", "Go on").stdout
+    assert said.startswith("box:ao-1: submitted\nbox:ao-1: ERRORED")
+    assert worker.messages == ["Go on"]
+
+
 def test_a_dropped_host_is_one_alert_and_its_watch_ends_with_ours(far, stage, configure, home):
     configure("notify: {desktop: false, channels: [{command: cat >> ~/events}]}\nhosts: [box]")
     far.stage.show("ao-1", ERRORED)
@@ -145,3 +160,7 @@ def test_the_dashboard_shows_the_other_machine(far, stage):
     far.stage.show("ao-1", ERRORED.edited("❯\xa0", "❯\xa0far away"))
     stage.start("top", BABYSIT, "top", "--host", "box")
     eventually(lambda: ">! box:ao-1" in stage.screen("top") and "far away" in stage.screen("top"))
+    stage.tmux("send-keys", "-t", "=top:", "Enter")
+    eventually(lambda: far.stage.tmux("list-clients", "-F", "#{client_session}") == "ao-1\n")
+    far.stage.tmux("detach-client", "-s", "ao-1")
+    eventually(lambda: "enter go there" in stage.screen("top"))

@@ -120,6 +120,30 @@ def test_the_tmux_conf_lines(stage, person, monkeypatch, rig):
     eventually(lambda: "2 need you" in stage.screen("person"))
 
 
+@pytest.mark.parametrize("command", ["jump", "top"])
+def test_from_outside_tmux_it_attaches_to_the_very_pane(command, stage):
+    stage.show("ao-1", WORKING)
+    waiting = stage.show("ao-2", ERRORED)
+    stage.tmux("new-window", "-t", "=ao-2:", "cat")
+    stage.start("top", "env", "-u", "TMUX", "-u", "TMUX_PANE", BABYSIT, command)
+    if command == "top":
+        eventually(lambda: ">! ao-2" in stage.screen("top"))
+        stage.tmux("send-keys", "-t", "=top:", "Enter")
+    eventually(lambda: stage.tmux("list-clients", "-F", "#{pane_id}").strip() == waiting.id)
+    assert waiting.typed == b""
+
+
+def test_the_mouse_chooses(stage):
+    for name in ("w1", "w2", "w3"):
+        stage.show(name, WORKING)
+    top = Dashboard(stage)
+    top.expect("w1 (1 of 3)")
+    top.press("-l", "\x1b[<0;9;5M\x1b[<0;9;5m")
+    top.expect("w3 (3 of 3)")
+    top.press("-l", "\x1b[<64;9;5M")
+    top.expect("w2 (2 of 3)")
+
+
 def test_a_name_is_text_in_the_status_bar(stage):
     stage.show("a##{pid}##(id)", ERRORED)
     assert "a##{pid}##(id)" in babysit("snapshot", "--format", "tmux").stdout
