@@ -59,27 +59,28 @@ class Observer:
         """An observation, by pane id, of each pane that still exists."""
         unique = {pane.id: pane for pane in panes}
         changed = {id_ for id_, pane in unique.items() if self._may_have_changed(pane, now)}
-        texts = capture(self._tmux, sorted(changed))
-        processes = Processes(self._catalog)
-        cache = {}
-        for pane in unique.values():
-            old = self._cache.get(pane.key)
-            if pane.id in texts:
-                text, captured = texts[pane.id], now
-            elif old and pane.id not in changed:
-                text, captured = old.observation.text, old.captured
-            else:
-                continue
-            if old and _same_program(old, pane, text, now):
-                program, examined = old.observation.program, old.examined
-            else:
-                program, examined = processes.program_in(pane), now.awake
-            observation = self._read(old.observation if old else None, pane, program, text)
-            if program.agent == "claude" and _is_open(observation.reading):
-                observation = structs.replace(observation, status=status_of(program.pid))
-            cache[pane.key] = _Cached(observation, captured, examined)
-        self._cache = cache
-        return {entry.observation.pane.id: entry.observation for entry in cache.values()}
+        processes, fresh = Processes(self._catalog), {}
+        for id_, text in capture(self._tmux, sorted(changed)):
+            fresh[id_] = self._examine(unique[id_], text, now, processes, now)
+        for id_ in unique.keys() - changed:
+            old = self._cache[unique[id_].key]
+            text = old.observation.text
+            fresh[id_] = self._examine(unique[id_], text, old.captured, processes, now)
+        self._cache = {pane.key: fresh[id_] for id_, pane in unique.items() if id_ in fresh}
+        return {entry.observation.pane.id: entry.observation for entry in self._cache.values()}
+
+    def _examine(
+        self, pane: Pane, text: str, captured: Now, processes: Processes, now: Now
+    ) -> _Cached:
+        old = self._cache.get(pane.key)
+        if old and _same_program(old, pane, text, now):
+            program, examined = old.observation.program, old.examined
+        else:
+            program, examined = processes.program_in(pane), now.awake
+        observation = self._read(old.observation if old else None, pane, program, text)
+        if program.agent == "claude" and _is_open(observation.reading):
+            observation = structs.replace(observation, status=status_of(program.pid))
+        return _Cached(observation, captured, examined)
 
     def _may_have_changed(self, pane: Pane, now: Now) -> bool:
         old = self._cache.get(pane.key)

@@ -1,7 +1,7 @@
 """Lists a server's panes and captures their screens, in as few tmux calls as possible."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
@@ -9,6 +9,7 @@ from monitor.errors import TmuxError
 from monitor.observe.tmux import Tmux
 
 _PANES_A_CALL = 150  # tmux refuses a command of more than about 16 kB
+_PANES_AT_FIRST = 50  # nothing can be done until these arrive
 _FORMATS = {
     "id": "#{pane_id}",
     "server": "#{pid}-#{start_time}",
@@ -84,23 +85,25 @@ def list_panes(tmux: Tmux, beside: str | None = None) -> list[Pane]:
         raise TmuxError(f"tmux listed its panes in an unexpected form: {error}") from error
 
 
-def capture(tmux: Tmux, ids: Sequence[str]) -> dict[str, str]:
-    """The visible, coloured text of each pane that still exists."""
+def capture(tmux: Tmux, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The id and the visible, coloured text of each pane that still exists.
+
+    tmux works on the next batch while the caller reads this one.
+    """
     mark = _mark()
-    screens: dict[str, str] = {}
-    while ids:
-        batch = ids[:_PANES_A_CALL]
-        chain = [
-            word
-            for pane in batch
-            for word in (";", "capture-pane", "-pe", "-t", pane, ";", "display", "-p", mark)
-        ]
-        output, _ = tmux.attempt(*chain[1:])
-        texts = f"{output}\n".split(f"{mark}\n")[:-1]
-        screens.update(zip(batch, texts, strict=False))
+
+    def ask(batch: Sequence[str]) -> Callable[[], tuple[str, str]] | None:
+        each = ((";", "capture-pane", "-pe", "-t", p, ";", "display", "-p", mark) for p in batch)
+        return tmux.start(*[word for words in each for word in words][1:]) if batch else None
+
+    answer = ask(batch := ids[:_PANES_AT_FIRST])
+    while answer:
+        texts = f"{answer()[0]}\n".split(f"{mark}\n")[:-1]
+        screens = zip(batch, texts, strict=False)
         # The chain stops at a pane that has vanished: go on after it.
         ids = ids[min(len(texts) + 1, len(batch)) :]
-    return screens
+        answer = ask(batch := ids[:_PANES_A_CALL])
+        yield from screens
 
 
 def last_keypress(tmux: Tmux, pane: str) -> int | None:

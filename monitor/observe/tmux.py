@@ -3,8 +3,8 @@
 import re
 import shlex
 import threading
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 
 from libtmux.common import tmux_cmd
 
@@ -60,19 +60,26 @@ class Tmux:
 
     def attempt(self, *arguments: str) -> tuple[str, str]:
         """What the command printed, and its complaint if it failed."""
+        return self.start(*arguments)()
+
+    def start(self, *arguments: str) -> Callable[[], tuple[str, str]]:
+        """`attempt`, in the background. Returns what waits for it."""
         # A frozen server holds a killed client's pipes open, so more calls would only pile up.
-        if self._stuck is None or not self._stuck.thread.is_alive():
-            # Without -u, a client that has no UTF-8 locale turns every glyph into `_`.
-            call = _Call(self.program, ["-u", *self._choice, *arguments])
-            call.thread.join(TIMEOUT)
-            if not call.thread.is_alive():
-                return self._result(call)
+        if self._stuck and self._stuck.thread.is_alive():
+            raise self._silence()
+        # Without -u, a client that has no UTF-8 locale turns every glyph into `_`.
+        return partial(self._result, _Call(self.program, ["-u", *self._choice, *arguments]))
+
+    def _silence(self) -> TmuxUnreachableError:
+        return TmuxUnreachableError(f"The tmux server at {self.socket} is not answering.")
+
+    def _result(self, call: _Call) -> tuple[str, str]:
+        call.thread.join(TIMEOUT)
+        if call.thread.is_alive():
             self._stuck = call
             if process := getattr(call, "process", None):
                 process.kill()
-        raise TmuxUnreachableError(f"The tmux server at {self.socket} is not answering.")
-
-    def _result(self, call: _Call) -> tuple[str, str]:
+            raise self._silence()
         if call.failure:
             raise TmuxError(f"{self.program} could not be run: {call.failure}")
         complaint = (" ".join(call.stderr) or "it gave no reason") if call.returncode else ""

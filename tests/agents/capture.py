@@ -50,7 +50,7 @@ class Session:
         (pane,) = list_panes(tmux)
         scenario += f"-{self.theme}" if self.theme else ""
         label = Label(self.agent.name, scenario, state, reason, self.version)
-        save(self.folder / self.agent.name, pane, capture(tmux, [pane.id])[pane.id], label)
+        save(self.folder / self.agent.name, pane, dict(capture(tmux, [pane.id]))[pane.id], label)
 
     def turn(self, prompt, *arguments, **options):
         reply = self.model.will(*arguments, **options)
