@@ -1,4 +1,4 @@
-"""`python -m benchmarks.soak [MINUTES]`: watches, under abuse, against this script's own record.
+"""`python -m benchmarks.soak [MINUTES [SEED]]`: watches under abuse, against its own record.
 
 100 scripted workers change state, die, respawn, resize and enter copy mode. Three watches overlap
 with cron passes; all but the first are killed at random. tmux is restarted half way.
@@ -91,8 +91,8 @@ class Scripted:
 
 
 class Soak:
-    def __init__(self, stage):
-        self.stage, self.chance = stage, random.Random(9)
+    def __init__(self, stage, seed):
+        self.stage, self.chance = stage, random.Random(seed)
         self.expected, self.done, self.keys, self.usage = Counter(), Counter(), [], []
         self.workers = [Scripted(self, f"ao-{number}") for number in range(WORKERS)]
         self.watches = [self.start("--keep-watching") for _ in range(3)]
@@ -132,6 +132,13 @@ class Soak:
         self.run(8, calm=True)
         self.workers = [Scripted(self, worker.name) for worker in self.workers]
 
+    def quarters(self):
+        """The first watch's greatest size, and its usual count of descriptors."""
+        size = len(self.usage) // 4
+        for at in range(4):
+            megabytes, descriptors = zip(*self.usage[at * size : (at + 1) * size], strict=True)
+            yield max(megabytes), median(descriptors)
+
     def judge(self):
         alerts = [json.loads(line) for line in Path(Path.home(), "alerts").read_text().splitlines()]
         # A watch that is killed as it answers a trust dialog rightly leads to an alert.
@@ -151,12 +158,10 @@ class Soak:
         }
         print(f"{dict(self.done)}\n{self.expected.total()} alerts were due;", end=" ")
         print(f"{sum(bool(keys) for *_, keys in self.keys)} trust dialogs, {len(cut_off)} cut off")
-        for quarter in range(4):
-            part = self.usage[len(self.usage) * quarter // 4 : len(self.usage) * (quarter + 1) // 4]
-            megabytes, descriptors = zip(*part, strict=True)
-            print(
-                f"quarter {quarter + 1}: {max(megabytes)} MB, {median(descriptors):.0f} descriptors"
-            )
+        early, *_, late = quarters = list(self.quarters())
+        for number, (megabytes, descriptors) in enumerate(quarters, 1):
+            print(f"quarter {number}: {megabytes} MB, {descriptors:.0f} descriptors")
+        faults["leaks"] = ["memory"] * (late[0] > early[0] + 2) + ["files"] * (late[1] > early[1])
         for what, found in faults.items():
             print(f"{what}: {len(found)} {found[:20] or ''}")
         for alert in alerts:
@@ -165,11 +170,11 @@ class Soak:
         return any(faults.values())
 
 
-def main(minutes=20):
+def main(minutes=20, seed=9):
     with private_stage() as stage:
         (config := Path(Path.home(), ".config/babysit/config.yaml")).parent.mkdir(parents=True)
         config.write_text(CONFIG)
-        soak = Soak(stage)
+        soak = Soak(stage, int(seed))
         try:
             for half in (1, 2):
                 soak.run(30 * float(minutes))

@@ -1,4 +1,4 @@
-"""The `--host` option, and which machine each name is on."""
+"""Which machine each name is on."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -13,14 +13,6 @@ if TYPE_CHECKING:
     from monitor.remote.host import Host
 
 Plan = dict["Host", list[str]]
-
-host_option = click.option(
-    "--host",
-    "hosts",
-    multiple=True,
-    metavar="NAME",
-    help="A machine to reach over ssh. It can be repeated.",
-)
 
 
 def this_machine() -> "Host":

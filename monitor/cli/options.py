@@ -1,14 +1,26 @@
-"""The options that say which server and config to use. They go before or after the command."""
+"""The options that several commands share."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from monitor.observe.server import Address
 
+if TYPE_CHECKING:
+    from classifiers import State
+
 Command = TypeVar("Command", bound=Callable[..., object])
+
+
+host_option = click.option(
+    "--host",
+    "hosts",
+    multiple=True,
+    metavar="NAME",
+    help="A machine to reach over ssh. It can be repeated.",
+)
 
 
 def _keep(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
@@ -17,6 +29,7 @@ def _keep(ctx: click.Context, parameter: click.Parameter, value: object) -> None
 
 
 def place_options(command: Command) -> Command:
+    """Which server and config to use. These go before or after the command."""
     path = click.Path(path_type=Path)
     for names, kind, metavar, text in (
         (("--config", "config"), path, "FILE", "Use this config file."),
@@ -38,6 +51,36 @@ def not_nan(ctx: click.Context, parameter: click.Parameter, value: float | None)
     if value != value:
         raise click.BadParameter("nan is not a number.")
     return value
+
+
+def _states(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> "set[State]":
+    if not texts:
+        return set()
+    from classifiers import State
+
+    words = (word.strip().upper() for text in texts for word in text.split(","))
+    try:
+        return {State(word.replace("_", "-").replace("-CMP", "-COMPLETED")) for word in words}
+    except ValueError as error:
+        raise click.BadParameter(f"{error}. The states are {', '.join(State)}.") from error
+
+
+def wait_options(command: Command) -> Command:
+    until = click.option(
+        "--until",
+        multiple=True,
+        callback=_states,
+        metavar="STATE,...",
+        help="Wait for one of these.",
+    )
+    timeout = click.option(
+        "--timeout",
+        type=click.FloatRange(0),
+        callback=not_nan,
+        metavar="SECONDS",
+        help="Give up after this long, with exit 124.",
+    )
+    return until(timeout(json_option("Print JSON.")(place_options(command))))
 
 
 def chosen_address(ctx: click.Context | None = None) -> Address:

@@ -1,24 +1,21 @@
-"""`babysit send`."""
+"""`babysit send`. A line for a wrapped command imports nothing of the monitor."""
 
+import json
 import sys
-from contextlib import closing
-from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
-from classifiers import State
-from monitor import waiting
-from monitor.cli.context import chosen_config, look_at, open_fleet
-from monitor.cli.hosts import host_option, plan
-from monitor.cli.target import as_worker, chosen_target, session_option
-from monitor.cli.wait import wait_and_exit, wait_options
-from monitor.errors import BabysitError, NotSentError
-from monitor.logbook.keeper import Keeper
-from monitor.remediation import messages
-from monitor.selection import Selection
+from monitor.cli.options import host_option, wait_options
+from monitor.cli.target import chosen_target, session_option
+from monitor.errors import BabysitError
+from monitor.remediation import MAX_MESSAGE
 from monitor.wrapper import control
 from monitor.wrapper.keys import key_text
+
+if TYPE_CHECKING:
+    from classifiers import State
+    from monitor.cli.hosts import Plan
 
 
 @click.command()
@@ -36,7 +33,7 @@ def send(
     then_wait: bool,
     no_newline: bool,
     keys: tuple[str, ...],
-    until: set[State],
+    until: "set[State]",
     timeout: float | None,
     as_json: bool,
 ) -> None:
@@ -49,7 +46,7 @@ def send(
         raise click.UsageError("--until and --timeout go with --wait.")
     if hosts and not name:
         raise click.UsageError("--host needs -s NAME.")
-    if name and (hosts or ":" in name) and (machines := plan([name], hosts, chosen_config())):
+    if name and (hosts or ":" in name) and (machines := _machines(name, hosts)):
         from monitor.cli import remote
 
         flags = [f"--until={state}" for state in until] + [f"--key={key}" for key in keys]
@@ -61,44 +58,35 @@ def send(
     if isinstance(chosen, str):
         if keys or no_newline:
             raise click.UsageError("--key and --no-newline are for wrapped commands.")
-        _to_worker(chosen, _text(words), then_wait, until, timeout, as_json)
+        from monitor.cli.send_to_worker import send_to_worker
+
+        send_to_worker(chosen, _text(words), then_wait, until, timeout, as_json)
         return
     text = (_text(words) if words or not keys else "") + "".join(map(key_text, keys))
     sent = control.ask(chosen, "send", text=text, newline=not (no_newline or keys))
     if then_wait:
-        fleet = open_fleet(Selection(commands=(chosen.id,)), chosen_config())
-        wait_and_exit(fleet, waiting.reached(fleet, until), until, timeout, as_json, **sent)
+        _wait_for_command(chosen.id, until, timeout, as_json, sent)
     elif as_json:
-        click.echo(msgspec.json.encode({"session": chosen.id} | sent))
+        click.echo(json.dumps({"session": chosen.id} | sent))
 
 
-def _to_worker(
-    name: str, text: str, then_wait: bool, until: set[State], timeout: float | None, as_json: bool
+def _wait_for_command(
+    id_: str, until: "set[State]", timeout: float | None, as_json: bool, sent: dict[str, Any]
 ) -> None:
-    if not messages.cleaned(text):
-        raise click.UsageError("The message is empty.")
-    with as_worker(name):
-        fleet, worker, before = look_at(name, own_pane=False)
-    try:
-        delivery = messages.send(fleet, before.pane, text)
-    except NotSentError as error:
-        typed = (
-            "It may be in the pane: look before you send it again"
-            if error.typed
-            else "Nothing was typed"
-        )
-        raise BabysitError(f"Not sent to {worker.name}: {error}. {typed}.") from error
-    with closing(Keeper(fleet, partial(click.echo, err=True))) as logbook:
-        said = f"{delivery}: {len(text):,} characters, by babysit send"
-        logbook.note("sent", worker.name, worker.state, said)
-    if not as_json:
-        click.echo(f"{worker.name}: {delivery}")
-    if then_wait:
-        condition = waiting.after_turn(fleet, before, waiting.reached(fleet, until))
-        wait_and_exit(fleet, condition, until, timeout, as_json, delivery=delivery)
-    elif as_json:
-        fields = {"delivery": delivery, "session": before.pane.session, "pane": worker.pane}
-        click.echo(msgspec.json.encode(fields))
+    from monitor import waiting
+    from monitor.cli.context import chosen_config, open_fleet
+    from monitor.cli.wait import wait_and_exit
+    from monitor.selection import Selection
+
+    fleet = open_fleet(Selection(commands=(id_,)), chosen_config())
+    wait_and_exit(fleet, waiting.reached(fleet, until), until, timeout, as_json, **sent)
+
+
+def _machines(name: str, hosts: tuple[str, ...]) -> "Plan":
+    from monitor.cli.context import chosen_config
+    from monitor.cli.hosts import plan
+
+    return plan([name], hosts, chosen_config())
 
 
 def _text(words: tuple[str, ...]) -> str:
@@ -107,10 +95,10 @@ def _text(words: tuple[str, ...]) -> str:
     elif sys.stdin.isatty() and not words:
         raise click.UsageError("Give the message as TEXT, or on standard input.")
     else:
-        text = sys.stdin.buffer.read(4 * messages.MAX_LENGTH + 4).decode("utf-8-sig", "replace")
+        text = sys.stdin.buffer.read(4 * MAX_MESSAGE + 4).decode("utf-8-sig", "replace")
         text = text.removesuffix("\n")
-    if len(text) > messages.MAX_LENGTH:
+    if len(text) > MAX_MESSAGE:
         raise BabysitError(
-            f"The message is over {messages.MAX_LENGTH:,} characters. Name a file in it instead."
+            f"The message is over {MAX_MESSAGE:,} characters. Name a file in it instead."
         )
     return text

@@ -9,8 +9,8 @@ import msgspec
 
 from monitor import rows
 from monitor.cli.context import chosen_config, everyone, named, open_fleet
-from monitor.cli.hosts import Plan, host_option, plan, this_machine
-from monitor.cli.options import complete_names, json_option, place_options
+from monitor.cli.hosts import Plan, plan, this_machine
+from monitor.cli.options import complete_names, host_option, json_option, place_options
 from monitor.config import Config
 from monitor.errors import BabysitError, TmuxDownError, TmuxError
 from monitor.remote import tether

@@ -7,8 +7,8 @@ from functools import partial
 import click
 
 from monitor.cli.context import chosen_config, everyone, open_fleet
-from monitor.cli.hosts import host_option, plan, this_machine
-from monitor.cli.options import chosen_address, place_options
+from monitor.cli.hosts import plan, this_machine
+from monitor.cli.options import chosen_address, host_option, place_options
 from monitor.errors import BabysitError
 
 

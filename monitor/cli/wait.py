@@ -8,37 +8,11 @@ import msgspec
 from classifiers import State
 from monitor import waiting
 from monitor.cli.context import chosen_config, named, open_fleet
-from monitor.cli.hosts import host_option, plan
-from monitor.cli.options import Command, complete_names, json_option, not_nan, place_options
+from monitor.cli.hosts import plan
+from monitor.cli.options import complete_names, host_option, wait_options
 from monitor.errors import DIED, TIMED_OUT
 from monitor.fleet import Fleet
 from monitor.views.report import state_line
-
-
-def _states(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> set[State]:
-    words = (word.strip().upper() for text in texts for word in text.split(","))
-    try:
-        return {State(word.replace("_", "-").replace("-CMP", "-COMPLETED")) for word in words}
-    except ValueError as error:
-        raise click.BadParameter(f"{error}. The states are {', '.join(State)}.") from error
-
-
-def wait_options(command: Command) -> Command:
-    until = click.option(
-        "--until",
-        multiple=True,
-        callback=_states,
-        metavar="STATE,...",
-        help="Wait for one of these.",
-    )
-    timeout = click.option(
-        "--timeout",
-        type=click.FloatRange(0),
-        callback=not_nan,
-        metavar="SECONDS",
-        help="Give up after this long, with exit 124.",
-    )
-    return until(timeout(json_option("Print JSON.")(place_options(command))))
 
 
 @click.command()

@@ -9,11 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from monitor.cli.context import chosen_config, named, open_fleet
-from monitor.cli.hosts import host_option, plan
+from monitor.cli.hosts import plan
 from monitor.cli.options import (
     Command,
     chosen_address,
     complete_names,
+    host_option,
     json_option,
     not_nan,
     place_options,

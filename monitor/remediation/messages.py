@@ -17,7 +17,6 @@ from monitor.observe.panes import Pane
 from monitor.observe.processes import Kind
 from monitor.remediation import keys
 
-MAX_LENGTH = 200_000
 Delivery = Literal["submitted", "queued"]
 
 _TURN_IN_LINE = 120.0  # how long to wait for other senders

@@ -331,8 +331,8 @@ def test_help_and_misuse():
 
 
 def test_the_quick_commands_import_little():
-    babysit("--", "true")
-    for command in ("status", "log"):
-        words = [sys.executable, "-X", "importtime", BABYSIT, command]
+    detach("cat")
+    for command in ("status", "log", "send hello", "kill"):
+        words = [sys.executable, "-X", "importtime", BABYSIT, *command.split()]
         imports = subprocess.run(words, capture_output=True, text=True, check=True).stderr
         assert not [name for name in ("libtmux", "yaml", "msgspec", "psutil") if name in imports]

@@ -18,7 +18,7 @@ from monitor.orchestration.errors import RunError
 from monitor.orchestration.ledger import Effect
 from monitor.orchestration.results import Result
 from monitor.orchestration.run import Run
-from monitor.remediation import messages
+from monitor.remediation import MAX_MESSAGE, messages
 from monitor.supervisor import Supervisor
 from monitor.worker import Worker
 
@@ -148,8 +148,8 @@ class Crew:
             text = briefs.correction(job.problem, path)
         else:
             text = briefs.brief(self._run.definition(effect), path)
-        if len(text) > messages.MAX_LENGTH:
-            why = f"{effect.label} has a prompt of over {messages.MAX_LENGTH:,} characters"
+        if len(text) > MAX_MESSAGE:
+            why = f"{effect.label} has a prompt of over {MAX_MESSAGE:,} characters"
             self._finish(effect, job, _error("PromptTooLong", why))
             return
         jobs.prepare(path)
