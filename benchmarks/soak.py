@@ -158,7 +158,7 @@ class Soak:
         }
         print(f"{dict(self.done)}\n{self.expected.total()} alerts were due;", end=" ")
         print(f"{sum(bool(keys) for *_, keys in self.keys)} trust dialogs, {len(cut_off)} cut off")
-        early, *_, late = quarters = list(self.quarters())
+        _, early, _, late = quarters = list(self.quarters())  # caches fill in the first
         for number, (megabytes, descriptors) in enumerate(quarters, 1):
             print(f"quarter {number}: {megabytes} MB, {descriptors:.0f} descriptors")
         faults["leaks"] = ["memory"] * (late[0] > early[0] + 2) + ["files"] * (late[1] > early[1])
