@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from classifiers.profile import pattern
+from classifiers.profile import Layout, pattern
 from classifiers.reading import Hit
 from classifiers.regions import Division, Region
 from classifiers.states import BUSY, State
 
 _MAX_LENGTH = 200
-_BORDERS = "─╌▔▄▀╭╮╰╯┌┐└┘│┃ "
+_BORDERS = "─╌▔▄▀╭╮╰╯┌┐└┘│┃▌ "
 _BULLETS = "⎿∷■✕●⏺✦•ℹ▣△⬝. "
 
 
-def describe(division: Division, state: State, hits: Sequence[Hit]) -> str:
+def describe(division: Division, state: State, hits: Sequence[Hit], layout: Layout) -> str:
     regions, decider = division.regions, hits[0]
     if "dialog" in regions and state in (State.TUI_BLOCKED, State.RATE_LIMITED):
-        text = _question(division, regions["dialog"], decider.row)
+        text = _question(division, regions["dialog"], layout, decider.row)
     elif state is State.TUI_BLOCKED and decider.region == "last":
-        text = _question(division, regions["last"], None)
+        text = _question(division, regions["last"], layout, None)
     elif decider.region == "last" and state not in (*BUSY, State.COMPLETED):
         text = " ".join(_paragraphs(regions["last"]).values())
     elif decider.region == "status":
@@ -34,12 +34,34 @@ def describe(division: Division, state: State, hits: Sequence[Hit]) -> str:
     return text if len(text) <= _MAX_LENGTH else text[: _MAX_LENGTH - 1] + "…"
 
 
-def _question(division: Division, dialog: Region, matched: int | None) -> str:
+def _said(division: Division, dialog: Region, hint: str | None) -> Region:
+    """A dialog without its options and hints."""
+    stop = division.menu.start if division.menu else _unmarked_options(dialog.tail(60))
+    kept, in_hint, last = [], False, -2
+    for at, row in zip(dialog.numbers, dialog.rows, strict=True):
+        if stop is not None and at >= stop:
+            break
+        goes_on = in_hint and at == last + 1 and bool(row.strip(_BORDERS))
+        in_hint, last = goes_on or bool(hint and pattern(hint).match(row)), at
+        kept += [(at, row)] * (not in_hint)
+    return Region(kept) if kept or division.menu else dialog
+
+
+def _unmarked_options(dialog: Region) -> int | None:
+    """Where a numbered list begins that follows the last question, with no pointer on it."""
+    first = None
+    for at, text in reversed(_lines(dialog).items()):
+        if text.startswith("1. "):
+            first = at
+        elif text.endswith("?"):
+            return first
+    return None
+
+
+def _question(division: Division, dialog: Region, layout: Layout, matched: int | None) -> str:
     """What the dialog asks, then in brackets what else it says about that."""
     menu = division.menu
-    rows = zip(dialog.numbers, dialog.rows, strict=True)
-    above = Region((at, row) for at, row in rows if menu is None or at < menu.start)
-    paragraphs = _paragraphs(above.tail(60))
+    paragraphs = _paragraphs(_said(division, dialog, layout.hint).tail(60))
     texts = list(paragraphs.values())[-8:]
     if not texts:
         return menu.options[menu.selected].label if menu else ""
@@ -52,7 +74,9 @@ def _question(division: Division, dialog: Region, matched: int | None) -> str:
         at = texts.index(paragraphs[matched])
     else:
         at = asked[-1] if asked else 0 if framed else len(texts) - 1
-    context = " · ".join(texts[at + 1 :][-2:] or (texts[:at][-3:] if framed else ()))
+    leads = [n for n in range(at) if layout.lead and pattern(layout.lead).search(texts[n])]
+    before = texts[:at] if framed else texts[leads[-1] : at] if leads else []
+    context = " · ".join(texts[at + 1 :][-2:] or before[-3:])
     return f"{texts[at]} ({context})" if context else texts[at]
 
 

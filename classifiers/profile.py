@@ -67,6 +67,8 @@ class Layout(_Section, frozen=True):
     status: str | None = None
     noise: str | None = None
     dialog: str | None = None
+    lead: str | None = None
+    hint: str | None = None
     pointers: Annotated[str, Meta(min_length=1)] = "❯›>"
 
 

@@ -29,7 +29,7 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
     if fitted:
         rule = fitted[-1].rule
         state, reason = rule.state, rule.reason
-        activity = describe(division, state, fitted)
+        activity = describe(division, state, fitted, profile.layout)
         accept = _accepted_option(division, rule.answer) if rule.answer else None
     regions, box = division.regions, division.box
     subject, progress = details.digests(division, state)

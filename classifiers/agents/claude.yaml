@@ -35,6 +35,7 @@ layout:
   status: '[·✢✳*✶✻✽∗✺] \S|[●⏺] [\w-]+…(?: \(|$)'
   noise: ' {20,}\S|  tmux (?:focus|detected)| +[◐◑○●◉] \w+ · /effort|  › |[●⏺] How is Claude doing|  1: Bad '
   dialog: '%{rule}|▔{8}|╭─'
+  hint: ' Tip: auto mode'
   pointers: '❯'
 
 rules:

@@ -27,6 +27,8 @@ layout:
   entry: '[›▌■✗] |> \S|• (?!Queued follow-up|Messages to be submitted)'
   item: '[›▌■✗•] |> \S|🖐'
   status: '[•◦] .{0,200}\((?:\d+[hms] ?){1,3}(?:•|…|$)| {1,2}[\w▌].{0,200}\(\d+[hms][^)]{0,12} • Esc|(?:─ |  )Worked for [<\d]'
+  lead: '^• Proposed '
+  hint: '▌ Yes   '
   pointers: '›>'
 
 rules:

@@ -21,6 +21,7 @@ layout:
   item: '$'
   status: ' {5}▣ '
   dialog: '  ┃  △ '
+  hint: '  ┃ +(?: {40}|Allow once   |Confirm   |ctrl\+f fullscreen|[⇆↑]\S? select)'
   pointers: '●'
 
 rules:

@@ -26,6 +26,7 @@ layout:
   entry: ' {0,2}[✦◆✕●ℹ>] | {0,2}╭|  [-✓x?⊷⊶] [A-Z]\w+ '
   status: ' {0,2}(?:\.{1,3}|%{braille}) +\S'
   dialog: ' {0,3}[╭┌]─'
+  lead: '(?:^| )\? [A-Z]\w+ '
   pointers: '›❯●'
 
 rules:

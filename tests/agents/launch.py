@@ -150,9 +150,10 @@ class Agent:
 
     def kill(self):
         """kill -9 all that the shell started, and any daemon that lives in the agent's home."""
-        for process in self._shell.children(recursive=True) + self._daemons():
+        for process in (family := self._shell.children(recursive=True) + self._daemons()):
             with suppress(psutil.Error):
                 process.kill()
+        psutil.wait_procs(family, 2)  # or they may still write into a home that is being removed
 
     def _daemons(self):
         processes = psutil.process_iter(["environ"])

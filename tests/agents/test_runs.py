@@ -1,6 +1,7 @@
 """Real Claude Code carries a run through the plugin, and does a driven run's tasks."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -10,8 +11,8 @@ import pytest
 
 from tests.agents.launch import isolated, past_the_trust_dialog
 from tests.agents.model import Reply
-from tests.support.command import Running
-from tests.support.frames import ROOT
+from tests.support.command import BABYSIT, Running, babysit
+from tests.support.frames import LIMITED, ROOT
 from tests.support.runs import BABYSITTER, Flow, begin, write_process
 from tests.support.stage import eventually
 
@@ -72,6 +73,21 @@ def test_the_plugin_carries_a_run_to_its_proof(install, launch, model, home, rep
     eventually(lambda: not list(home.glob("dev/.a5c/state/*.bound")), 90)
     assert len(model.requests) == 11
     assert run("run:iterate")["output"] == [True, 2]
+
+
+def test_the_skill_gets_its_arguments_and_its_command_works(launch, model, stage, home):
+    allow_shell(home / "dev")
+    babysit("install-skill", env=os.environ | {"HOME": str(home / "dev")})
+    stage.show("ao-2", LIMITED)
+    model.will("Looking.", command=f"{BABYSIT} -S {stage.socket} snapshot ao-2")
+    answered = model.will("It is at a limit.")
+    agent = launch("claude")
+    with Running("watch", "ao-1") as watch:
+        past_the_trust_dialog(watch, agent)
+        agent.say("/babysit snapshot ao-2")
+        assert answered.asked.wait(60)
+    assert "The user asked for: `snapshot ao-2`" in json.dumps(model.requests[0])
+    assert re.search("ao-2 +RATE-LIMITED", json.dumps(model.requests[1]))
 
 
 def test_the_repository_is_a_marketplace(model, home):

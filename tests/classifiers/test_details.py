@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from classifiers import Screen, classify
 from classifiers.screen import plain
 from monitor.oneline import one_line
-from tests.support.frames import DONE, PERMISSION, TRUST_ON_NO, WORKING, claude, frame
+from tests.support.frames import DONE, PERMISSION, TRUST_ON_NO, WORKING, claude, frame, frames
 
 
 @pytest.fixture
@@ -48,6 +49,15 @@ def test_a_dialog_is_described_by_its_question(reading):
     assert reading(PERMISSION).activity.startswith("Do you want to make this edit to cart.js?")
     wrapped = frame("claude-2.1.358-question-single-36x30")
     assert reading(wrapped).activity.startswith("Which store should the cache use?")
+
+
+def test_a_permission_is_described_by_its_command_and_not_by_its_buttons(reading):
+    command = re.compile(r"rm -rf? build|mkdir build")
+    dialogs = [f for f in frames() if f.reason == "permission" and "edit" not in f.scenario]
+    said = {f.id: reading(f).activity for f in dialogs if command.search(plain(f.text))}
+    assert len(said) > 40
+    assert {id_: text for id_, text in said.items() if not command.search(text)} == {}
+    assert [text for text in said.values() if re.search(r"Allow once|\d\. No|Tip:", text)] == []
 
 
 def test_the_status_line_gives_pr_branch_and_uncommitted(reading):
