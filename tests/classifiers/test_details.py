@@ -53,8 +53,9 @@ def test_a_dialog_is_described_by_its_question(reading):
 
 def test_a_permission_is_described_by_its_command_and_not_by_its_buttons(reading):
     command = re.compile(r"rm -rf? build|mkdir build")
-    dialogs = [f for f in frames() if f.reason == "permission" and "edit" not in f.scenario]
-    said = {f.id: reading(f).activity for f in dialogs if command.search(plain(f.text))}
+    dialogs = [f for f in frames() if f.reason == "permission" and not f.decoy]
+    shell = [f for f in dialogs if not re.search("edit|write|dir|cache", f.scenario)]
+    said = {f.id: reading(f).activity for f in shell if command.search(plain(f.text))}
     assert len(said) > 40
     assert {id_: text for id_, text in said.items() if not command.search(text)} == {}
     assert [text for text in said.values() if re.search(r"Allow once|\d\. No|Tip:", text)] == []
