@@ -116,7 +116,7 @@ class GitHub:
         if job is None:  # not GitHub Actions
             return None
         host, repository, run_id, job_id = job.groups()
-        with tempfile.TemporaryFile() as log:
+        with _scratch_file() as log:
             try:
                 self._run(
                     log,
@@ -163,7 +163,7 @@ class GitHub:
         return read(BytesIO("".join(commands).encode()))
 
     def _json(self, kind: type[Value], *arguments: str) -> Value:
-        with tempfile.TemporaryFile() as output:
+        with _scratch_file() as output:
             self._run(output, TIMEOUT, *arguments)
             output.seek(0)
             try:
@@ -180,7 +180,7 @@ class GitHub:
             k: v for k, v in os.environ.items() if k not in ("GH_FORCE_TTY", "CLICOLOR_FORCE")
         }
         deadline = time.monotonic() + timeout
-        with tempfile.TemporaryFile() as errors:
+        with _scratch_file() as errors:
             try:
                 process = subprocess.Popen(
                     [program, *arguments],
@@ -208,3 +208,11 @@ class GitHub:
             output.seek(0)
             output.truncate()
             raise GitHubError(f"gh failed: {complaint}")
+
+
+def _scratch_file() -> IO[bytes]:
+    try:
+        return tempfile.TemporaryFile()
+    except OSError as error:
+        message = f"There is nowhere to keep gh's answer: {error.strerror}."
+        raise GitHubError(message, general=True) from error

@@ -44,7 +44,7 @@ class Outbox:
     def dispatch(self) -> None:
         """Start delivering if anything is due. Never waits."""
         if time.monotonic() >= self._due and not (self._thread and self._thread.is_alive()):
-            self._due = time.monotonic() + _RETRY_AT_MOST
+            self._due = time.monotonic() + _RETRY_FIRST  # another process may add one, and die
             if self._unsaved or waiting(self.folder):
                 self._thread = threading.Thread(target=self._deliver, daemon=True)
                 self._thread.start()
@@ -67,7 +67,8 @@ class Outbox:
             if not self._failing:
                 self._warn(f"The {self._name} channel failed: {error}. Its alerts will be retried.")
             self._failing = True
-            self._due = min(self._due, time.monotonic() + self._delay)
+            if self._due:  # else something has been added meanwhile
+                self._due = time.monotonic() + self._delay
             self._delay = min(2 * self._delay, _RETRY_AT_MOST)
         else:
             self._failing, self._delay = False, _RETRY_FIRST

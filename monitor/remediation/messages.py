@@ -62,8 +62,13 @@ def send(fleet: Fleet, pane: Pane, text: str) -> Delivery:
         deadline = fleet.clock.now().awake + _BECOME_READY
         while True:
             before = ready(fleet, pane)
-            if keys.paste(fleet.tmux, before, text + ending, [*(before.reading.box_rows or ())]):
-                break
+            rows = [*(before.reading.box_rows or ())]
+            try:
+                if keys.paste(fleet.tmux, before, text + ending, rows):
+                    break
+            except OSError as error:
+                cause = f"no temporary file can be written ({error.strerror})"
+                raise NotSentError(cause, typed=False) from error
             if fleet.clock.now().awake > deadline:
                 raise NotSentError("its pane takes no input, or keeps changing", typed=False)
         try:

@@ -196,6 +196,8 @@ class Top(App[None]):
             self._found[name], self._problems[name] = self._sources[name][0](), ""
         except (BabysitError, OSError) as error:
             self._found[name], self._problems[name] = [], str(error)
+        except Exception as error:  # or this thread would end, and leave old states on show
+            self._found[name], self._problems[name] = [], f"Internal error: {error!r}"
 
     def _fetch(self) -> None:
         if (row := self._chosen) and row.screen is None:

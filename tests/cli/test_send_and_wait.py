@@ -1,6 +1,8 @@
 import json
+import resource
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -28,6 +30,14 @@ def test_a_message_arrives_whole_and_without_control_characters(stage):
     assert babysit("send", "-s", "ao-1", input=text).stdout == "ao-1: submitted\n"
     assert agent.messages == ["-t one;\ntwo #{x} 日本"]
     assert stage.tmux("list-buffers") == ""
+
+
+def test_a_full_disk_is_a_sentence(stage):
+    pane = stage.show("ao-1")
+    full = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100, 100))
+    said = babysit("send", "-s", "ao-1", "x" * 200, preexec_fn=full, code=1).stderr
+    assert "no temporary file can be written" in said and "Nothing was typed" in said
+    assert pane.typed == b""
 
 
 def test_dim_suggestion_text_is_no_draft_and_a_queue_counts(stage):

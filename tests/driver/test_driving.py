@@ -187,6 +187,13 @@ def test_gh_missing(agent, rig, monkeypatch):
     assert [line[:20] for line in watch.said("warning")] == ["gh is not installed,"]
 
 
+def test_no_temporary_folder_is_one_line_too(agent, github, rig, home, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(home / "gone"))
+    watch = rig()
+    poll(watch, 4)
+    assert [line[:16] for line in watch.said("warning")] == ["There is nowhere"]
+
+
 def test_a_slow_github_delays_no_pass_and_no_exit(agent, github, rig):
     github.gate.clear()
     watch = rig()

@@ -3,6 +3,7 @@
 import os
 import random
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -41,6 +42,29 @@ def test_what_a_channel_missed_is_sent_by_the_next_process_once():
     post(sent.extend, [])
     post(sent.extend, [])
     assert (sent, len(warnings)) == (notices(2), 1)
+
+
+def test_a_running_watch_soon_sends_what_a_killed_one_had_queued(monkeypatch):
+    sent, began = [], time.monotonic()
+    running = Outboxes({"test": Channel(sent.extend)}, print)
+    running.dispatch()
+    Outboxes({"test": Channel(sent.extend)}, print).add(*notices(1))
+    monkeypatch.setattr(time, "monotonic", lambda: began + 6)
+    running.finish()
+    assert sent == notices(1)
+
+
+def test_a_failing_channel_is_tried_at_doubling_gaps(monkeypatch):
+    def broken(_):
+        tries.append(now)
+        raise ChannelError("down")
+
+    tries, outboxes = [], Outboxes({"test": Channel(broken)}, print)
+    outboxes.add(*notices(1))
+    for now in range(1, 50):
+        monkeypatch.setattr(time, "monotonic", lambda now=now: now)
+        outboxes.finish()
+    assert tries == [1, 6, 16, 36]
 
 
 def test_a_slow_channel_delays_nobody():
