@@ -31,3 +31,7 @@ class TmuxUnreachableError(TmuxError):
 
 class TmuxDownError(TmuxUnreachableError):
     """No server is running."""
+
+
+def described(error: OSError) -> str:
+    return ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)

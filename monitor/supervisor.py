@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from classifiers import State
 from monitor.alerts import Alerts
 from monitor.clock import Now
-from monitor.errors import TmuxDownError, TmuxUnreachableError, UnknownNameError
+from monitor.errors import TmuxDownError, TmuxUnreachableError, UnknownNameError, described
 from monitor.events import Event, Kind, Listener
 from monitor.fleet import Fleet
 from monitor.history import CLOSED, GONE, OUTAGE
@@ -187,7 +187,7 @@ class Supervisor:
         try:
             refusal = self._attempts.start(worker, worker.seen, now)
         except OSError as error:
-            refusal = f"its sentinel cannot be written ({error.strerror}: {error.filename})"
+            refusal = f"its sentinel cannot be written ({described(error)})"
             return Decision(refusal=refusal, alert=Alert(episode_key(worker), 0))
         except TmuxUnreachableError:
             return Decision()  # the next pass reports it
@@ -209,9 +209,10 @@ class Supervisor:
         records = self.fleet.records
         if records.problem and not self._warned:
             self._warned = True
-            problem = f"{records.problem.filename}: {records.problem.strerror}"
+            problem = described(records.problem)
             self._say(
-                "warning", f"Cannot write to {problem}. Nothing is typed, and alerts may repeat."
+                "warning",
+                f"The cache cannot be written: {problem}. Nothing is typed, and alerts may repeat.",
             )
         for worker in workers:
             told = worker.reason == CLOSED or {episode_key(worker), OUTAGE} & {

@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 
+from monitor.errors import described
+
 # What can start the short form of `babysit run`, and whether each takes a value.
 RUN_OPTIONS = {
     "--": False,
@@ -35,5 +37,8 @@ def main() -> None:
         words.insert(0, "run")
     try:
         babysit(words, prog_name="babysit")
+    except OSError as error:  # such as output to a full disk
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would fail again
+        sys.exit(f"Error: {described(error)}.")
     finally:
         gc.freeze()  # spares the collection at exit

@@ -9,7 +9,7 @@ from classifiers import State
 from classifiers.screen import plain
 from classifiers.states import BUSY, STARTING
 from monitor import locks
-from monitor.errors import NotSentError, TmuxError
+from monitor.errors import NotSentError, TmuxError, described
 from monitor.files import private_folder
 from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
@@ -95,7 +95,7 @@ def turn_to_type(fleet: Fleet, pane: Pane) -> Iterator[None]:
             folder = private_folder(fleet.records.folder / pane.key)
             stack.enter_context(locks.held(folder, _TURN_IN_LINE))
         except OSError as error:
-            cause = f"its lock cannot be taken ({error.filename}: {error.strerror})"
+            cause = f"its lock cannot be taken ({described(error)})"
             raise NotSentError(cause, typed=False) from error
         yield
 

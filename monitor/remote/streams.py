@@ -9,7 +9,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-from monitor.errors import DIED, TIMED_OUT, BabysitError
+from monitor.errors import DIED, TIMED_OUT, BabysitError, described
 from monitor.files import end_of
 from monitor.remote.host import SSH_FAILED, Host, UnreachableError
 from monitor.remote.tether import BEAT, TETHERED
@@ -67,7 +67,7 @@ class Streams:
             try:
                 code, said = self._follow(host, words())
             except OSError as error:
-                code, said = 1, f"{error.filename}: {error.strerror}"
+                code, said = 1, described(error)
             if code != SSH_FAILED or host.name is None:
                 break
             self._news.put((host, host.unreachable(said)))

@@ -2,16 +2,18 @@
 
 import json
 import re
-import subprocess
+import resource
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
+import pytest
 import yaml
 
 from classifiers.screen import plain
 from monitor.cli.root import SECTIONS
-from tests.support.command import babysit
+from tests.support.command import BABYSIT, babysit
 from tests.support.frames import ROOT, TRUST_ON_NO, WORKING, Frame
 
 
@@ -84,3 +86,13 @@ def test_the_help_fits_a_screen_and_every_command_is_in_the_manual():
     manual = (ROOT / "docs/commands.md").read_text()
     for name in (name for section in SECTIONS.values() for name in section):
         assert f"`{name}" in manual or f"`babysit {name}" in manual
+
+
+@pytest.mark.parametrize("command", ["--help", "list"])
+def test_output_to_a_full_disk_is_a_sentence(command, home):
+    full = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0))
+    with (home / "out").open("w") as out:
+        done = subprocess.run(
+            [BABYSIT, command], stdout=out, stderr=subprocess.PIPE, text=True, preexec_fn=full
+        )
+    assert (done.returncode, done.stderr) == (1, "Error: File too large.\n")

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-from monitor.errors import BabysitError
+from monitor.errors import BabysitError, described
 from monitor.orchestration.cli.common import Options, global_options
 
 _RUNS = ("create", "assign-process", "status", "events", "iterate", "rebuild-state", "list")
@@ -103,8 +103,7 @@ def run_command(words: list[str]) -> int:
     except BabysitError as error:
         options.fail(getattr(error, "code", "ERROR"), str(error))
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        options.fail("IO_ERROR", f"{where}{error.strerror}. All that was acknowledged is kept.")
+        options.fail("IO_ERROR", f"{described(error)}. All that was acknowledged is kept.")
     except Exception as error:
         options.fail("INTERNAL_ERROR", f"Internal error: {error!r}. --verbose shows where.")
         return 2
