@@ -3,6 +3,7 @@
 import json
 import re
 import resource
+import subprocess
 import sys
 import zipfile
 from functools import partial
