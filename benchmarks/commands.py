@@ -50,6 +50,7 @@ upgrade --dry-run
 """
 BABYSITTER_LINES = """
 run:list
+run:assign-process r1 --entry tdd --force
 breakpoint:approve-rule confirm.*
 breakpoint:list-rules
 breakpoint:should-auto-approve confirm.ship

@@ -82,10 +82,15 @@ def thousand(panes):
     with Running("watch-all", "--keep-watching") as watch:
         watch.expect("ao-999: ", 120)
         time.sleep(5)
-        panes[500].paint(ERRORED)
-        taken = seconds_until(lambda: "[NOTIFY] ao-500" in watch.output)
+        taken = []
+        with streaming(panes[:100]):
+            for number in range(500, 505):
+                panes[number].paint(ERRORED)
+                taken.append(seconds_until(lambda n=number: f"[NOTIFY] ao-{n}" in watch.output))
+            used = share_of_a_core(watch, 10)
         size = psutil.Process(watch.process.pid).memory_info().rss >> 20
-        report("watch of 1,000", f"{size} MB, alert in {taken:.1f} s", "", "< 100 MB", size < 100)
+        report("watch of 1,000, a hundred streaming", f"{size} MB", "", "< 100 MB", size < 100)
+        print(f"  {used:.0f}% of a core; an alert takes {max(taken):.1f} s at worst")
         watch.output = ""
 
 

@@ -84,7 +84,6 @@ def one_round(tool, folder, entry):
         ("task:show", folder, effect),
         ("run:rebuild-state", folder),
         ("task:post", folder, effect, *value),
-        ("run:assign-process", folder, "--entry", f"{entry}#process", "--force"),
         ("run:create", "--process-id", "p", "--entry", f"{entry}#process"),
     ):
         taken[command] = timed(tool, command, *words, "--json")
