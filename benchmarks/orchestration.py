@@ -116,9 +116,8 @@ def driven(entry, steps):
 def driving():
     theirs = sdk_loop(100)
     for entry in STEPS:
-        (short, small), (long, large) = (
-            sorted(driven(entry, n) for _ in range(3))[1] for n in (100, 1000)
-        )
+        rounds = [[driven(entry, steps) for steps in (100, 1000)] for _ in range(ROUNDS)]
+        (short, small), (long, large) = (sorted(r[i] for r in rounds)[ROUNDS // 2] for i in (0, 1))
         ratio = theirs / short
         report(
             f"run:drive {entry}, 100 steps",
