@@ -70,7 +70,7 @@ def load_catalog(user_folder: Path | None = None) -> Catalog:
 
 def _user_profile(path: Path, bundled: dict[str, Any], fragments: dict[str, str]) -> Profile:
     source = documents.read_mapping(path)
-    source["name"] = str(source.get("name", path.stem)).lower()
+    source["name"] = str(source.get("name") or path.stem).lower()
     ids: set[str] = set()
     rules = source.get("rules")
     for number, raw in enumerate(rules if isinstance(rules, list) else (), 1):

@@ -92,3 +92,8 @@ def test_an_error_names_the_file_and_the_rule(text, says, load, home):
         load(text)
     assert str(caught.value).startswith(f"{home}/mine.yaml: ")
     assert says in str(caught.value)
+
+
+def test_an_empty_name_is_the_files(home):
+    (home / "acme.yaml").write_text("name:\nextends: claude\n")
+    assert load_catalog(home).named("acme").extends == "claude"
