@@ -46,7 +46,7 @@ def finish_turn(worker, number, value):
     eventually(lambda: len(worker.messages) == number)
     logged("w1: WORKING", number)
     Path(re.search(r"as JSON to (.*) and end", worker.messages[-1])[1]).write_text(value)
-    worker.pane.paint(DONE)
+    worker.pane.paint(DONE.edited("one test file", f"{number + 1} test files"))
 
 
 @pytest.mark.parametrize(("second", "code"), [("7", 0), ("{", 1)])
