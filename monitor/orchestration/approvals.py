@@ -8,7 +8,7 @@ from pathlib import Path
 from monitor import locks
 from monitor.orchestration import storage
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.values import Record, decode, encode, present, stamp
+from monitor.orchestration.values import Record, decode_file, encode, present, stamp
 
 APPROVE, NEVER = "auto-approve", "never-auto-approve"
 _SCHEMA = "2026.01.breakpoint-rules-v1"
@@ -43,7 +43,7 @@ def parse(pattern: str) -> tuple[str, list[tuple[str, str]]]:
 
 def load() -> list[Record]:
     try:
-        document = decode(path().read_bytes(), str(path()))
+        document = decode_file(path())
     except FileNotFoundError:
         return []
     rules = document.get("rules") if isinstance(document, dict) else None

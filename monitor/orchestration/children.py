@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from monitor.process_table import members_of
+
 _running: set[subprocess.Popen[bytes]] = set()
 _stopping = threading.Event()
 
@@ -68,7 +70,6 @@ def end(pid: int) -> None:
     with suppress(OSError, psutil.Error):
         os.killpg(pid, signal.SIGSTOP)  # so that it starts no more
         doomed = {child.pid for child in psutil.Process(pid).children(recursive=True)}
-    for other in psutil.pids():
+    for other in doomed.union(members_of(pid)):
         with suppress(OSError):
-            if other in doomed or os.getsid(other) == pid:
-                os.kill(other, signal.SIGKILL)
+            os.kill(other, signal.SIGKILL)

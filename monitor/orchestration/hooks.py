@@ -69,14 +69,15 @@ class Hooks:
             with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
                 given.write(f"{payload}\n".encode())
                 given.seek(0)
-                options = {
-                    "cwd": self._run.workspace,
-                    "env": environment,
-                    "stdin": given,
-                    "stdout": said,
-                    "stderr": said,
-                }
-                code = children.run([str(script)], limit / 1000, None, **options)
+                code = children.run(
+                    [str(script)],
+                    limit / 1000,
+                    cwd=self._run.workspace,
+                    env=environment,
+                    stdin=given,
+                    stdout=said,
+                    stderr=said,
+                )
                 last_words = end_of(said, 300).strip()
         except OSError as error:
             return f"could not be run: {error.strerror}"

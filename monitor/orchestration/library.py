@@ -11,7 +11,7 @@ from monitor.files import claude_folder
 from monitor.orchestration import storage
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.process import JAVASCRIPT, PYTHON
-from monitor.orchestration.values import Record, decode, digest, encode, present, stamp
+from monitor.orchestration.values import Record, decode_file, digest, encode, present, stamp
 
 BUNDLED = Path(__file__).with_name("processes")
 _DEFINES = re.compile(
@@ -93,7 +93,7 @@ def _files(root: Path) -> Iterator[Path]:
 
 def _state() -> Record:
     try:
-        state = decode(state_file().read_bytes(), str(state_file()))
+        state = decode_file(state_file())
     except FileNotFoundError:
         return {}
     if not isinstance(state, dict):

@@ -1,6 +1,5 @@
 """Enforces the timeout of a task whose own runner was killed."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +11,7 @@ from monitor.orchestration import children
 from monitor.orchestration.ledger import Effect
 from monitor.orchestration.results import task_folder
 from monitor.orchestration.run import Run
+from monitor.process_table import members_of
 
 
 def marks(run: Run, effect: Effect) -> dict[str, str]:
@@ -43,10 +43,9 @@ def _is_marked(session: int, variables: dict[str, str]) -> bool:
     """Its number could be another's by now."""
     import psutil
 
-    for pid in psutil.pids():
+    for pid in members_of(session):
         with suppress(psutil.Error, OSError):
-            ours = os.getsid(pid) == session
-            if ours and variables.items() <= psutil.Process(pid).environ().items():
+            if variables.items() <= psutil.Process(pid).environ().items():
                 return True
     return False
 

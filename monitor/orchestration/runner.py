@@ -15,7 +15,7 @@ from monitor.orchestration.errors import RunError
 from monitor.orchestration.ledger import Effect
 from monitor.orchestration.results import Result, objection, task_folder
 from monitor.orchestration.run import Run
-from monitor.orchestration.values import MAX_BYTES, Json, Record, decode, encode, stamp
+from monitor.orchestration.values import Json, Record, decode_file, encode, stamp
 
 MOST_STDOUT = 1 << 20  # in a value; stdout.log has all of it
 _MOST_STDERR = 2000
@@ -97,8 +97,7 @@ def _attempt(run: Run, effect: Effect, task: Record, lock: int) -> tuple[str, Js
         return "error", {"name": name, "message": f"{effect.label} {how}", "data": data}
     for path in filter(Path.is_file, outputs):
         try:
-            with path.open("rb") as file:
-                return "ok", decode(file.read(MAX_BYTES + 1), str(path))
+            return "ok", decode_file(path)
         except RunError as error:
             return "error", {"name": "OutputError", "message": str(error)}
     return "ok", {"success": True, "exitCode": 0, "stdout": stdout}

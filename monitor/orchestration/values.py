@@ -4,6 +4,7 @@ import json
 import math
 import time
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from monitor.orchestration.errors import RunError
@@ -31,6 +32,12 @@ def decode(data: bytes, source: str) -> Json:
         raise RunError("INVALID_JSON", f"{source} does not fit in memory.") from None
     except ValueError as error:
         raise RunError("INVALID_JSON", f"{source} is not valid JSON: {error}.") from error
+
+
+def decode_file(path: Path) -> Json:
+    """`decode`, reading no more than it takes to see that the file is too large."""
+    with path.open("rb") as file:
+        return decode(file.read(MAX_BYTES + 1), str(path))
 
 
 def plain(value: object, depth: int = 0) -> Json:

@@ -12,6 +12,8 @@ import termios
 from contextlib import suppress
 from typing import NoReturn
 
+from monitor.process_table import members_of
+
 NOT_FOUND, NOT_RUNNABLE = 127, 126
 _JOB_SIGNALS = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
 
@@ -48,10 +50,9 @@ class Keeper:
         import psutil
 
         found = False
-        for pid in psutil.pids():
+        for pid in members_of(self.pid):
             with suppress(OSError, psutil.Error):
-                ours = pid != self.pid and os.getsid(pid) == self.pid
-                if ours and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                if pid != self.pid and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
                     os.kill(pid, number)
                     found = True
         return found

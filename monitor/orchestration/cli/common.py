@@ -16,7 +16,7 @@ from monitor.oneline import one_line
 from monitor.orchestration import runs
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.run import Run
-from monitor.orchestration.values import MAX_BYTES, Json, Record, decode
+from monitor.orchestration.values import MAX_BYTES, Json, Record, decode, decode_file
 
 if TYPE_CHECKING:
     from monitor.notify.channel import Channel
@@ -155,5 +155,4 @@ def given_file(name: str, *first: Path) -> Path:
 def given_json(name: str, *first: Path) -> Json:
     if name == "-":
         return decode(sys.stdin.buffer.read(MAX_BYTES + 1), "Standard input")
-    with (path := given_file(name, *first)).open("rb") as file:
-        return decode(file.read(MAX_BYTES + 1), str(path))
+    return decode_file(given_file(name, *first))

@@ -12,7 +12,7 @@ from monitor.orchestration.errors import RunError
 from monitor.orchestration.ledger import Effect
 from monitor.orchestration.results import Result
 from monitor.orchestration.run import Run
-from monitor.orchestration.values import MAX_BYTES, Record, decode
+from monitor.orchestration.values import Record, decode_file
 
 
 class Job(msgspec.Struct, frozen=True, kw_only=True):
@@ -54,8 +54,7 @@ def prepare(path: Path) -> None:
 def written(path: Path, task: Record) -> Result | str:
     """The worker's result, or what is wrong with it."""
     try:
-        with path.open("rb") as file:
-            result = Result("ok", decode(file.read(MAX_BYTES + 1), str(path)))
+        result = Result("ok", decode_file(path))
     except OSError as error:
         return f"{path} cannot be read: {error.strerror}"
     except RunError as error:
