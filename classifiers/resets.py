@@ -9,9 +9,6 @@ _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 # The only abbreviations that en-US formatting prints; any other zone is a GMT offset.
 _US_ZONES = {"A": -4, "E": -5, "C": -6, "M": -7, "P": -8, "AK": -9, "H": -10}
-# A time without a date is today's, unless it lies just across midnight from the announcement.
-_AHEAD = timedelta(hours=5, minutes=30)
-_BEHIND = timedelta(hours=2)
 
 _LEAD = r"\b(?:resets?|try\sagain|retry|automatically|available\sagain)"
 _EPOCH = re.compile(r"limit reached ?\| ?(\d{10})\b", re.IGNORECASE)
@@ -32,7 +29,7 @@ _MOMENT = re.compile(
 
 
 def reset_time(text: str, shown: datetime) -> datetime | None:
-    """The moment that `text` names, which may be in the past.
+    """The moment that `text` names. With no date, it is the first such after `shown`.
 
     `shown` is when the text appeared. Its zone is the one for a time that names none; if it has
     no zone, that is the machine's.
@@ -69,11 +66,14 @@ def _moment(found: re.Match[str], shown: datetime) -> datetime:
         nearest_year = local.year + round((local.month - month) / 12)
         day = date(int(found["year"] or nearest_year), month, int(found["day"]))
         return datetime.combine(day, clock)
-    if found["weekday"]:
-        return today + timedelta((_DAYS.index(found["weekday"].lower()) - local.weekday()) % 7)
-    if found["tomorrow"] or today + timedelta(1) - local <= _AHEAD:
+    if found["tomorrow"]:
         return today + timedelta(1)
-    return today - timedelta(1) if local - (today - timedelta(1)) <= _BEHIND else today
+    ahead, cycle = 0, 1
+    if found["weekday"]:
+        ahead, cycle = (_DAYS.index(found["weekday"].lower()) - local.weekday()) % 7, 7
+    # Agents drop the seconds, so a reset within this very minute has not passed.
+    passed = today + timedelta(ahead) < local.replace(second=0, microsecond=0)
+    return today + timedelta(ahead + cycle * passed)
 
 
 def _zone(name: str | None) -> tzinfo | None:

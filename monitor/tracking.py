@@ -42,7 +42,7 @@ def track(before: History | None, seen: Observation, now: Now) -> History:
         alerts={key: raised for key, raised in history.alerts.items() if key != OUTAGE},
     )
     if (history.state, history.episode) != (before.state, before.episode):
-        history = replace(history, resets_at=_resets_at(state, seen.reading, now.wall))
+        history = replace(history, resets_at=_resets_at(state, seen, now))
     return before if history == before else replace(history, written=now.awake)
 
 
@@ -98,7 +98,7 @@ def _first_sight(seen: Observation, now: Now) -> History:
         draft=_draft(seen.reading),
         size=(seen.pane.width, seen.pane.height),
         unsure=seen.reading.unsure,
-        resets_at=_resets_at(state, seen.reading, now.wall - quiet),
+        resets_at=_resets_at(state, seen, now),
     )
     history = _note_process(blank, seen)
     return replace(
@@ -237,12 +237,14 @@ def _takes_turn(seen: Observation, leftover: int | None) -> bool:
     return reading.state not in _BEFORE_ANY_TURN or reading.reason == INTERRUPTED
 
 
-def _resets_at(state: State, reading: Reading, shown: float) -> float | None:
+def _resets_at(state: State, seen: Observation, now: Now) -> float | None:
     if state is not State.RATE_LIMITED:
         return None
     from classifiers.resets import reset_time  # loads the zone database
 
-    moment = reset_time(reading.notice, datetime.fromtimestamp(shown))
+    # The limit appeared no later than the window's last output, however late we come to look.
+    shown = datetime.fromtimestamp(now.wall - _quiet_for(seen, now))
+    moment = reset_time(seen.reading.notice, shown)
     return moment.timestamp() if moment else None
 
 

@@ -1,7 +1,8 @@
 """Every wording of a usage limit that users have reported, drawn as its agent draws it."""
 
+import random
 import textwrap
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -28,7 +29,7 @@ LAYOUTS = {
 }
 UPGRADE = "You’ve hit your usage limit. Upgrade to Pro (https://example.com/pro) or try again"
 WORDINGS = [
-    ("claude", "Claude Max usage limit reached. Your limit will reset at 12am.", "07-29 23:00"),
+    ("claude", "Claude Max usage limit reached. Your limit will reset at 12am.", "07-30 23:00"),
     (
         "claude",
         "Claude usage limit reached. Your limit will reset at 1pm (Etc/GMT+5).",
@@ -41,7 +42,7 @@ WORDINGS = [
     ("claude", "You've run out of usage credits", None),
     ("claude", "You've hit your session limit · resets 1:20am (Asia/Tokyo)", "07-30 16:20"),
     ("claude", "You've hit your weekly limit · resets Aug 3, 7am (Europe/Zurich)", "08-03 05:00"),
-    ("claude", "You've hit your session limit - resets 11:20am (Europe/Zurich)", "07-30 09:20"),
+    ("claude", "You've hit your session limit - resets 11:20am (Europe/Zurich)", "07-31 09:20"),
     ("claude", "Weekly limit reached · resets Mon 9am", "08-02 08:00"),
     ("claude", "Approaching your 5-hour usage limit — Claude will wrap up the current step.", None),
     (
@@ -52,7 +53,7 @@ WORDINGS = [
     ("claude", "Your usage limit has reset · press enter to continue", None),
     ("codex", f"{UPGRADE} in 2 days 17 hours 14 minutes.", "08-02 06:14"),
     ("codex", f"{UPGRADE} at 2:51 PM.", "07-30 13:51"),
-    ("codex", f"{UPGRADE} at 10:08 AM.", "07-30 09:08"),
+    ("codex", f"{UPGRADE} at 10:08 AM.", "07-31 09:08"),
     ("codex", f"{UPGRADE} at Dec 31st, 2027 4:00 PM.", "12-31 16:00"),
     ("codex", f"{UPGRADE} at Aug 20, 2027, 7:38 AM", "08-20 06:38"),
     ("codex", f"{UPGRADE} later.", None),
@@ -105,7 +106,10 @@ def test_a_passing_fault_is_not_a_limit(wording, state, catalog):
     ("shown", "text", "expected"),
     [
         ("2027-03-01 23:00", "resets 2am", "2027-03-02 02:00"),
-        ("2027-03-02 00:10", "resets 11:50pm", "2027-03-01 23:50"),
+        ("2027-03-02 00:10", "resets 11:50pm", "2027-03-02 23:50"),
+        ("2027-03-01 21:45", "resets 9am", "2027-03-02 09:00"),
+        ("2027-03-01 16:00:40", "resets 4pm", "2027-03-01 16:00"),
+        ("2027-03-01 14:00", "resets Mon 9am", "2027-03-08 09:00"),
         ("2027-12-30 12:00", "resets Jan 2, 7am", "2028-01-02 07:00"),
         ("2028-01-01 12:00", "resets Dec 31 at 7am", "2027-12-31 07:00"),
         ("2027-03-27 23:30", "resets 3am", "2027-03-28 03:00"),  # the clocks go forward
@@ -124,3 +128,12 @@ def test_midnight_new_year_and_summer_time(shown, text, expected):
 )
 def test_a_time_that_cannot_be_is_unknown(text):
     assert reset_time(text, SHOWN) is None
+
+
+def test_a_time_with_no_date_is_within_the_day_that_follows():
+    chance = random.Random(5)
+    for _ in range(500):
+        shown = SHOWN + timedelta(minutes=chance.randrange(60 * 24 * 365))
+        zone = chance.choice(("", " (Asia/Tokyo)", " (America/New_York)", " GMT+5:30"))
+        text = f"resets {chance.randint(1, 12)}:{chance.randrange(60):02}{chance.choice('ap')}m"
+        assert 0 <= reset_time(text + zone, shown).timestamp() - shown.timestamp() <= 25 * 3600
