@@ -10,8 +10,8 @@ from monitor.clock import Clock, Now
 from monitor.config import Config
 from monitor.errors import TmuxDownError
 from monitor.history import History
+from monitor.observe.checkouts import Checkout, Checkouts
 from monitor.observe.commands import observe_commands
-from monitor.observe.git import Checkout, Checkouts
 from monitor.observe.observer import Observation, Observer, observe_afresh
 from monitor.observe.panes import Pane, list_panes
 from monitor.observe.tmux import Tmux
@@ -133,4 +133,5 @@ class Fleet:
             not_before = max(passed, now.awake - _ASK_GIT_AT_REST)
         else:
             not_before = now.awake - _ASK_GIT
-        return self._checkouts.get(subject.folder(history), not_before, now.awake)
+        folder = subject.folder(history)
+        return self._checkouts.get(folder, not_before, now.awake, of_ao=subject.ao is not None)

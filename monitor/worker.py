@@ -10,8 +10,8 @@ from monitor.clock import Now, iso, span
 from monitor.config import After
 from monitor.history import CLOSED, SHELL, SILENT, STOPPED, History
 from monitor.observe.ao import AoWorker
+from monitor.observe.checkouts import Checkout
 from monitor.observe.commands import Command
-from monitor.observe.git import Checkout
 from monitor.observe.observer import Observation
 from monitor.observe.panes import pane_of
 

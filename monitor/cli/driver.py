@@ -13,7 +13,7 @@ from monitor.driver.failures import located
 from monitor.driver.logs import find_failure
 from monitor.driver.poll import files_of
 from monitor.errors import BabysitError
-from monitor.observe.git import top_folder
+from monitor.observe.repository import top_folder
 
 
 @click.command()

@@ -21,7 +21,7 @@ from monitor.errors import NotSentError
 from monitor.events import Event, Listener
 from monitor.fleet import Fleet
 from monitor.history import Check, Driving, History
-from monitor.observe.git import top_folder
+from monitor.observe.repository import top_folder
 from monitor.remediation import messages, sentinels
 from monitor.worker import Worker
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from monitor.driver.github import GitHub, GitHubError
 from monitor.errors import BabysitError
-from monitor.observe.git import git, top_folder
+from monitor.observe.git import Git
+from monitor.observe.repository import top_folder
 from monitor.worker import Worker
 
 _URL = re.compile(r"https?://[^/\s]+/([^/\s]+/[^/\s]+)/pull/(\d{1,9})(?:[/?#].*)?")
@@ -65,7 +66,7 @@ def _repositories(worker: Worker) -> frozenset[str]:
 
 @cache
 def _remotes(folder: Path) -> list[str]:
-    remotes = (git(folder, "remote", "-v") or "").lower()
+    remotes = (Git(folder)("remote", "-v") or "").lower()
     return re.findall(r"[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/? \(", remotes)
 
 

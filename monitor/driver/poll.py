@@ -11,7 +11,7 @@ from monitor.driver.failures import Failure, located
 from monitor.driver.github import GitHub, GitHubError, Run
 from monitor.driver.logs import find_failure
 from monitor.history import Check
-from monitor.observe.git import git
+from monitor.observe.git import Git
 
 
 class Poll(Struct, frozen=True):
@@ -23,11 +23,11 @@ class Poll(Struct, frozen=True):
 
 
 def head_of(folder: Path) -> str:
-    return (git(folder, "rev-parse", "HEAD") or "").strip()
+    return (Git(folder)("rev-parse", "HEAD") or "").strip()
 
 
 def files_of(folder: Path) -> set[str]:
-    return set((git(folder, "ls-files", "-z") or "").split("\0")) - {""}
+    return set((Git(folder)("ls-files", "-z") or "").split("\0")) - {""}
 
 
 def poll(

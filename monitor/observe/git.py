@@ -1,100 +1,68 @@
-"""Asks git, off the main thread, for a folder's branch and whether it has uncommitted work."""
+"""Runs git in a folder that may not be trusted, so that nothing its config names is started."""
 
 import os
+import re
 import subprocess
-from collections.abc import Collection
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
-from msgspec import Struct
-
+from monitor.observe.repository import git_folders, small_file
 from monitor.observe.server import find_program
 
 TIMEOUT = 5.0
+_ELSEWHERE = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+# A partial clone fetches what it lacks, through whatever program its remote names.
+_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_NO_HOOKS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}")
+_MAY_NAME_A_FILTER = re.compile(rb"filter|extension|include", re.IGNORECASE)
+_USERS_OWN = ("system", "global", "command")
 
 
-class Checkout(Struct, frozen=True):
-    branch: str | None
-    uncommitted: bool | None
-    checked: float
+class Git:
+    """For commands that only read. Each gives None if git fails."""
 
+    def __init__(self, top: Path) -> None:
+        self.top = top
+        self.filters_off: set[str] = set()
+        _, common = git_folders(top)
+        inherited = {name: value for name, value in os.environ.items() if name not in _ELSEWHERE}
+        # Named, so that git cannot read another config than the one that is checked here.
+        self._environment = inherited | _NO_FETCH | {"GIT_COMMON_DIR": str(common)}
+        self._usable = True
+        config = small_file(common / "config")
+        if config is None or _MAY_NAME_A_FILTER.search(config):  # asking git takes a process
+            self._switch_filters_off()
 
-def git(folder: Path, *arguments: str) -> str | None:
-    """What git printed, or None if it failed."""
-    # A repository's file-system monitor is a program, and the folder may not be trusted yet.
-    options = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(folder)]
-    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    try:
-        done = subprocess.run(
-            [find_program("git") or "git", *options, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            env={name: value for name, value in os.environ.items() if name not in elsewhere},
-            timeout=TIMEOUT,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return done.stdout if done.returncode == 0 else None
-
-
-def top_folder(folder: str) -> Path | None:
-    """The root of the work tree that holds `folder`."""
-    path = Path(folder)
-    if not path.is_absolute():
-        return None
-    return next((top for top in (path, *path.parents) if os.path.lexists(top / ".git")), None)
-
-
-class Checkouts:
-    """The latest answer for each work tree. Asking never waits."""
-
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(min(8, 2 * (os.cpu_count() or 1)))
-        self._tops: dict[str, tuple[Path | None, float]] = {}
-        self._answers: dict[Path, Checkout] = {}
-        self._asked: dict[Path, Future[None]] = {}
-
-    def get(self, folder: str, not_before: float, now: float) -> Checkout | None:
-        """What is known. git is asked again if that dates from before `not_before`."""
-        top, found = self._tops.get(folder, (None, None))
-        if found is None or found < not_before:
-            top, _ = self._tops[folder] = top_folder(folder), now
-        if top is None:
+    def __call__(self, *arguments: str) -> str | None:
+        if not self._usable:
             return None
-        asked = self._asked.get(top)
-        idle = asked is None or asked.done()
-        answer = self._answers.get(top)
-        if idle and (answer is None or answer.checked < not_before):
-            self._asked[top] = self._pool.submit(self._ask, top, now)
-        return answer
+        blanks = ("clean=", "smudge=", "process=", "required=false")
+        settings = [
+            *_NO_HOOKS,
+            *(f"filter.{n}.{blank}" for n in self.filters_off for blank in blanks),
+        ]
+        options = [word for setting in settings for word in ("-c", setting)]
+        command = [find_program("git") or "git", "--no-optional-locks", "-C", str(self.top)]
+        try:
+            done = subprocess.run(
+                [*command, *options, *arguments],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env=self._environment,
+                timeout=TIMEOUT,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+        return os.fsdecode(done.stdout) if done.returncode == 0 else None
 
-    def keep_only(self, folders: Collection[str]) -> None:
-        """Forget the rest, so that workers which come and go leave nothing behind."""
-        if len(self._tops) > 2 * len(folders):
-            self._tops = {name: found for name, found in self._tops.items() if name in folders}
-            for top in self._asked.keys() - {top for top, _ in self._tops.values()}:
-                del self._asked[top]
-                self._answers.pop(top, None)
-
-    def wait(self) -> None:
-        """Until git has answered, or has given no answer at all for as long as it may take."""
-        pending = set(self._asked.values())
-        while pending:
-            done, pending = wait(pending, TIMEOUT - 0.5)
-            if not done:
-                return
-
-    def close(self) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
-
-    def _ask(self, top: Path, now: float) -> None:
-        status = git(top, "status", "--porcelain=v2", "--branch", "--no-ahead-behind")
-        lines = (status or "").splitlines()
-        heads = [line.split(" ", 2)[2] for line in lines if line.startswith("# branch.head ")]
-        self._answers[top] = Checkout(
-            branch=heads[0] if heads and heads[0] != "(detached)" else None,
-            uncommitted=None if status is None else any(line[:1] != "#" for line in lines),
-            checked=now,
-        )
+    def _switch_filters_off(self) -> None:
+        listed = self("config", "--list", "--name-only", "--show-scope", "-z")
+        fields = (listed or "").split("\0")
+        for scope, key in zip(fields[::2], fields[1::2], strict=False):
+            if scope in _USERS_OWN:
+                continue
+            if key.startswith("filter."):
+                self.filters_off.add(key.removeprefix("filter.").rpartition(".")[0])
+            elif key.startswith("lfs.extension."):  # the user's own git-lfs would run it
+                self.filters_off.add("lfs")
+        # `-c` cannot spell a name that holds `=`.
+        self._usable = listed is not None and not any("=" in name for name in self.filters_off)

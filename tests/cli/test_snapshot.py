@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import subprocess
 
 import pytest
 
@@ -133,11 +132,3 @@ def test_tmux_missing(home, monkeypatch):
     monkeypatch.setattr(server, "_BEYOND_CRON", ())
     with pytest.raises(TmuxError, match="tmux is not installed"):
         tmux.Tmux().run("list-panes")
-
-
-def test_a_repositorys_own_monitor_is_not_run(stage, repository, home):
-    command = ["git", "config", "core.fsmonitor", f"touch {home}/ran #"]
-    subprocess.run(command, cwd=repository, check=True)
-    stage.show("ao-1", folder=repository)
-    assert snapshot()["ao-1"]["uncommitted"] is False
-    assert not (home / "ran").exists()

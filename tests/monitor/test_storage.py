@@ -11,7 +11,7 @@ import pytest
 from monitor import files
 from monitor.notify.channel import Channel, ChannelError, Notice
 from monitor.notify.outbox import Outboxes
-from monitor.observe.git import Checkouts
+from monitor.observe.checkouts import Checkouts
 from tests.support.frames import ERRORED, IDLE
 
 
