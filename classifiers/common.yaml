@@ -26,7 +26,7 @@ exited:
     state: DEAD
   - id: shell-prompt-in-footer
     region: footer
-    match: '^(?:%{shell_prompt}(?: |$)|[❯➜](?: |$))'
+    match: '^(?:%{shell_prompt}(?: |$)|[❯➜](?: (?![●◯] )|$))'  # not a list of agents
     state: DEAD
   - id: shell-prompt-over-input  # a killed agent leaves the cursor inside its input box
     region: screen

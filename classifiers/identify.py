@@ -16,7 +16,7 @@ def identify(screen: Screen, catalog: Catalog) -> Profile:
     return max(ranked, key=lambda pair: pair[0])[1] if ranked else catalog.named(GENERIC)
 
 
-def _rank(screen: Screen, profile: Profile) -> tuple[int, bool, int] | None:
+def _rank(screen: Screen, profile: Profile) -> tuple[int, bool, int, int] | None:
     titled = bool(profile.title and pattern(profile.title).search(screen.title))
     signed = _signed_rows(screen, profile)
     if not signed and not titled:
@@ -29,7 +29,7 @@ def _rank(screen: Screen, profile: Profile) -> tuple[int, bool, int] | None:
     lowest = max(signed, default=-1)
     # An input box owns its footer, where several agents print the same hints.
     reach = len(screen.rows) if box and len(screen.rows) - box.stop <= 4 else box.stop if box else 0
-    return max(lowest, reach), titled, lowest
+    return max(lowest, reach), titled, box.stop if box else 0, lowest  # a box holds what it quotes
 
 
 def _signed_rows(screen: Screen, profile: Profile) -> list[int]:

@@ -60,6 +60,8 @@ class Layout(_Section, frozen=True):
     placeholder: str | None = None
     placeholder_style: Literal["dim", "tinted"] | None = None
     other_mode: str | None = None
+    subagent_view: str | None = None
+    hidden_agents: str | None = None
     trim: str | None = None
     turn: str | None = None
     entry: str | None = None
@@ -87,6 +89,7 @@ class Answer(_Section, frozen=True):
     accept: str
     others: str
     below: str = ""
+    trusts: Literal["folder", "repository"] = "folder"  # how far the answer reaches
 
 
 class Rule(Test, frozen=True, kw_only=True):
@@ -115,5 +118,6 @@ class Profile(_Section, frozen=True):
     process: tuple[str, ...] = ()
     signs: tuple[str, ...] = ()
     title: str | None = None
+    submit_during_turn: Literal["never", "tab", "enter"] = "never"  # a key that no dialog takes
     layout: Layout = field(default_factory=Layout)
     rules: tuple[Rule, ...] = ()

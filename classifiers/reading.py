@@ -33,6 +33,8 @@ class Reading(Struct, frozen=True, kw_only=True):
     unsure: bool = False  # the same frame could also be a turn that is still running
     regions: dict[str, list[int]] = {}
     box_rows: tuple[int, int] | None = None  # the prompt and last row of a box that takes messages
+    subagent_view: bool = False  # the box is a subagent's
+    hidden_agents: bool = False  # subagents may be running, though nothing shows it
     draft: str = ""
     menu: Menu | None = None
     accept: int | None = None  # the option of `menu` that trusts this folder alone

@@ -55,6 +55,12 @@ def takes_messages(screen: Screen, box: Box, layout: Layout) -> bool:
     return not box.form.read_only and all(row is None for row in marked)
 
 
+def marks_box(source: str | None, screen: Screen, box: Box | None) -> bool:
+    """Whether the pattern fits the box's first row, or one below the box."""
+    rows = [screen.rows[box.prompt], *screen.rows[box.stop :]] if box else []
+    return _last(source, rows, 0, len(rows)) is not None
+
+
 class Division(Struct, frozen=True):
     regions: dict[RegionName, Region]  # a region that is not on screen is absent
     transcript: Region

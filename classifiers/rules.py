@@ -8,7 +8,7 @@ from classifiers.catalog import GENERIC, Catalog
 from classifiers.identify import identify
 from classifiers.profile import Answer, Profile, Rule, Test, pattern
 from classifiers.reading import Hit, Reading
-from classifiers.regions import Division, Region, divide, takes_messages
+from classifiers.regions import Division, Region, divide, marks_box, takes_messages
 from classifiers.screen import Screen
 from classifiers.states import State
 
@@ -44,6 +44,8 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
         box_rows=(box.prompt, box.stop - 1)
         if box and takes_messages(screen, box, profile.layout)
         else None,
+        subagent_view=marks_box(profile.layout.subagent_view, screen, box),
+        hidden_agents=marks_box(profile.layout.hidden_agents, screen, box),
         draft=regions["draft"].text if "draft" in regions else "",
         menu=division.menu,
         accept=accept,

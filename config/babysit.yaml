@@ -27,7 +27,8 @@ repeat:
 trust:
   enabled: true      # false: never answer a trust dialog
   # If set, only these folders and those inside them are trusted. `--agents` needs it.
-  folders: []        # [~/.worktrees]
+  # In a git worktree, Claude Code and Codex trust the main repository, so list that too.
+  folders: []        # [~/code/shop, ~/.worktrees]
 
 notify:
   desktop: true

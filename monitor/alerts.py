@@ -57,7 +57,7 @@ class Alerts:
     def outage(self, lost: Sequence[Subject], state: str, cause: str, now: Now) -> None:
         """One alert for all the workers that a failed server takes with it."""
         records, mark = self._fleet.records, Raised(now.awake, now.awake, 1)
-        text = outage_text(cause, [subject.name for subject in lost], self._fleet.tmux.shell_words)
+        text = outage_text(cause, [subject.name for subject in lost], self._fleet.tmux.address)
         notice = Notice(now.wall, "tmux", state, text)
         with records.transaction():
             histories = {s.key: found for s in lost if (found := records.get(s.key))}
@@ -96,7 +96,7 @@ class Alerts:
             worker.history.agent or (seen.reading.agent if seen else "")
         )
         command = profile.command or profile.name if profile and profile.process else None
-        text = alert_text(worker, now, fleet.tmux.shell_words, command, note)
+        text = alert_text(worker, now, fleet.tmux.address, command, note)
         reminder = f" (reminder {raised.count - 1})" if raised.count > 1 else ""
         return Notice(now.wall, worker.name, worker.state, one_line(text + reminder))
 

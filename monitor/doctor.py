@@ -19,9 +19,10 @@ from monitor.notify.channel import ChannelError, Notice
 from monitor.notify.channels import configured
 from monitor.observe.observer import Observer
 from monitor.observe.panes import list_panes
-from monitor.observe.server import Address, find_program
+from monitor.observe.server import Address
 from monitor.observe.tmux import Tmux, version_number
 from monitor.profiles import user_catalog
+from monitor.programs import find_program
 from monitor.selection import Selection
 
 OLDEST_TMUX = (3, 2)

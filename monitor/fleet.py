@@ -40,9 +40,7 @@ class Fleet:
         """Only a fleet that is `saving` writes anything. For `resume`, see `Roster`."""
         self.tmux, self.config, self.catalog, self.clock = tmux, config, catalog, clock
         self.records = Records(tmux.socket, clock, saving=saving)
-        self.roster = Roster(
-            selection, Observer(tmux, catalog), tmux.own_pane, self.records.saved(), resume=resume
-        )
+        self.roster = Roster(selection, tmux, catalog, self.records.saved(), resume=resume)
         self.server: str | None = None  # the one that answered last
         self._checkouts = Checkouts()
         self._commands: dict[str, Worker] = {}
@@ -60,7 +58,7 @@ class Fleet:
         self.roster.begin(panes)
         earlier = set(self.roster.subjects)
         for subject, seen in self.roster.call(panes, now):
-            if history := self._track(subject.key, seen, now):
+            if history := self._track(subject, seen, now):
                 tracked.append((subject, history, seen))
         for key in earlier - self.roster.subjects.keys():
             self.forget(key)
@@ -116,11 +114,18 @@ class Fleet:
         self.roster.forget(key)
         self.records.forget(key)
 
-    def _track(self, key: str, seen: Observation | None, now: Now) -> History | None:
-        if seen:
-            return self.records.update(key, partial(track, seen=seen, now=now))
-        known = self.records.get(key)
-        return known and self.records.update(key, lambda latest: track_gone(latest or known, now))
+    def _track(self, subject: Subject, seen: Observation | None, now: Now) -> History | None:
+        known = None if seen else self.records.get(subject.key)
+
+        def change(before: History | None) -> History:
+            if seen:
+                after = track(before, seen, now)
+            else:
+                assert known
+                after = track_gone(before or known, now)
+            return after if after.name == subject.name else replace(after, name=subject.name)
+
+        return self.records.update(subject.key, change) if seen or known else None
 
     def _checkout(
         self, subject: Subject, history: History, now: Now, thorough: bool

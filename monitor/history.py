@@ -52,6 +52,7 @@ class Resumed(Struct, frozen=True):
 
 
 class History(Struct, frozen=True, kw_only=True):
+    name: str = ""
     session: str
     folder: str
     agent: str | None = None  # the last one that this pane ran

@@ -62,7 +62,7 @@ def of_worker(worker: Worker) -> Row:
 def of_json(fields: dict[str, Any]) -> Row:
     """From a worker in another machine's JSON, after `on_host`."""
     try:
-        name, pane = fields["session"], fields["pane"]
+        name, pane = fields["name"], fields["pane"]
         own = {"name": name, "since": datetime.fromisoformat(fields["since"]).timestamp()}
         own |= {"target": pane or f"cmd:{name.rpartition(':')[2]}"}
         own |= {"kind": "worker" if pane else "command", "activity": one_line(fields["activity"])}

@@ -17,8 +17,9 @@ from monitor.history import CLOSED, GONE, OUTAGE
 from monitor.logbook.keeper import Keeper
 from monitor.notify.channel import Channel, Notice
 from monitor.notify.outbox import Outboxes
+from monitor.observe.people import Typist
 from monitor.remediation import sentinels
-from monitor.remediation.attempts import ELSEWHERE, PERSON, Attempts
+from monitor.remediation.attempts import ELSEWHERE, Attempts
 from monitor.remediation.policy import Alert, Decision, decide, episode_key
 from monitor.steering import steering_for
 from monitor.tracking import GROWING, has_finished
@@ -193,7 +194,7 @@ class Supervisor:
             return Decision()  # the next pass reports it
         if refusal is None:
             self._failures.pop(worker.subject.key, None)
-        alert = None if refusal in (PERSON, ELSEWHERE) else decision.alert
+        alert = None if refusal in (Typist.SEEN, ELSEWHERE) else decision.alert
         return Decision(refusal=refusal, alert=alert)
 
     def _collect_answers(self) -> None:

@@ -15,7 +15,7 @@ from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
 
 GROWING = "growing"  # the reason for WORKING when arriving text is the only sign of it
-_STREAM_PAUSE = 3.0  # an answer that has stood still for longer is complete
+STREAM_PAUSE = 3.0  # an answer that has stood still for longer is complete
 _OUTPUT_PAUSE = 60.0  # the same for a program that we do not know
 _REDRAW = 3.0  # after a resize, a screen changes though nothing happened
 _REAL_WORK = 3.0  # a shorter turn may be flapping
@@ -135,7 +135,7 @@ def _note_screen(history: History, seen: Observation, now: Now) -> History:
 
 def _is_growth(history: History, seen: Observation, now: Now) -> bool:
     reading = seen.reading
-    if seen.status or _quiet_for(seen, now) >= _STREAM_PAUSE or reading.subject == history.subject:
+    if seen.status or _quiet_for(seen, now) >= STREAM_PAUSE or reading.subject == history.subject:
         return False
     if reading.state is State.UNKNOWN:
         return seen.agent is None
@@ -171,7 +171,7 @@ def _state(
         still = now.awake - history.grew
         if state is State.UNKNOWN and seen.agent is None and still < _OUTPUT_PAUSE:
             return State.WORKING, GROWING
-        if state in RESTING and seen.reading.unsure and still < _STREAM_PAUSE:
+        if state in RESTING and seen.reading.unsure and still < STREAM_PAUSE:
             return State.WORKING, GROWING
     if state not in RESTING or (before.process, before.agent) != (history.process, history.agent):
         return state, reason

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 from monitor.errors import BabysitError
-from monitor.observe.server import find_program
+from monitor.programs import find_program
 
 
 def upgrade_command(distribution: metadata.Distribution, environment: Path) -> list[str]:

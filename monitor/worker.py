@@ -20,10 +20,13 @@ class Subject(Struct, frozen=True):
     """Who a worker is, and what is known of it besides its pane."""
 
     key: str
-    name: str  # its session, with the pane's id for any but the first worker in that session
+    name: str
     explicit: bool  # named or matched by the user
     ao: AoWorker | None = None
     checkout: Checkout | None = None
+    shares_session: bool = False
+    session_lives: bool = False
+    formerly: tuple[str, int] | None = None  # its name from that time until it got a neighbour
 
     def folder(self, history: History) -> str:
         return (self.ao.worktree if self.ao else None) or history.folder
@@ -77,6 +80,7 @@ class Worker(Struct, frozen=True, kw_only=True):
 
     def as_json(self) -> dict[str, object]:
         return {
+            "name": self.name,
             "session": self.history.session,
             "pane": None if self.wrapped else self.pane,
             "agent": self.history.agent,

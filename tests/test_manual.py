@@ -11,9 +11,9 @@ from tests.support.frames import ROOT
 
 PAGES = {
     path: path.read_text(encoding="utf-8")
-    for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("monitor/**/*.md"))
+    for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("monitor/**/*.md"))
 }
-OTHER_PROGRAMS = {"--log-failed", "--model", "--no-optional-locks"}
+OTHER_PROGRAMS = {"--log-failed", "--model"}
 
 
 def commands(group):

@@ -8,6 +8,7 @@ signs:
   - '^Requesting permission for:'
   - '^ {0,2}(?:\? for shortcuts|esc to cancel) {3,}(?:Gemini|Claude|GPT)\b'
   - '^─{8}.*\n>(?: .*)?\n─{8}.*\n(?:\? for shortcuts| {0,2}esc to cancel)'
+submit_during_turn: never  # its dialogs have not been tried
 
 layout:
   input:

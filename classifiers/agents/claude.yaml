@@ -16,6 +16,7 @@ signs:
   - '^  (?:working · )?Showing detailed transcript'
   - '^(?:│ | {0,3})❯ (?:\d\. )?(?:Yes|No|Claude account|Stop and wait)\b'
   - '^ {0,3}(?:[Ee]nter to (?:confirm|select) [·․]|Esc to (?:cancel|exit)|tab to amend|↑/↓ to navigate)'
+submit_during_turn: never  # 2.1.100 and earlier take Enter for Yes
 
 layout:
   input:
@@ -28,6 +29,7 @@ layout:
   placeholder_style: dim
   placeholder: 'Try ".*|Press up to edit queued.*|Send a message to try again|Once fixed, send.*'
   other_mode: '(?:│ )?[!#]'
+  subagent_view: '❯ Message @\S+…$|[ ❯] ◯ main(?: |$)'
   turn: '[❯>] \S|╭─| ?[▀-▟].{0,12}Claude Code v'  # a prompt, or the banner
   entry: '[❯>∷] |[●⏺] (?![\w-]+…(?: \(|$))|%{rule}'
   item: '[❯>∷●⏺] |  ⎿|%{rule}'
@@ -41,22 +43,24 @@ layout:
 rules:
   - id: trust
     region: dialog
-    says: '^╭?─+╮? (?:Trust this folder\?|Accessing workspace:|Do you trust the files in this folder\?|Quick safety check|Do you want to work in this folder\?)'
+    says: '^╭?─+╮? (?:Trust this (?:folder|repository)\?|Accessing workspace:|Do you trust the files in this folder\?|Quick safety check|Do you want to work in this folder\?)'
     state: TUI-BLOCKED
     reason: trust
     answer:
-      accept: 'Yes, (?:I trust this folder|proceed|continue)'
+      accept: 'Yes, (?:I trust this (?:folder|repository)|proceed|continue)'
       others: 'No, (?:exit|continue without these permissions)'
+      trusts: repository
       below: 'enter to confirm . esc to (?:cancel|exit)'
   - id: trust-with-its-top-off-screen
     region: dialog
-    says: 'Trust this folder\?|Do you trust the files|Quick safety check|execute files (?:here|contained)|Files here can run code'
+    says: 'Trust this (?:folder|repository)\?|Do you trust the files|Quick safety check|execute files (?:here|contained)|Files here can run code'
     unless: [{region: screen, match: '^(?:%{rule}|╭|[●⏺❯>] )'}]
     state: TUI-BLOCKED
     reason: trust
     answer:
-      accept: 'Yes, (?:I trust this folder|proceed)'
+      accept: 'Yes, (?:I trust this (?:folder|repository)|proceed)'
       others: 'No, exit'
+      trusts: repository
       below: 'enter to confirm . esc to (?:cancel|exit)'
   - id: usage-limit-menu
     region: menu

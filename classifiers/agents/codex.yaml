@@ -10,6 +10,7 @@ signs:
   - '^.{0,6}(?:>_ (?:OpenAI Codex|You are using)|Welcome to Codex|You are running Codex)'
   - '^  (?:Press enter to (?:confirm(?: or\n.*)?|continue)|tab to add notes|enter(?:/esc)? (?:continue|select|confirm) ·)'
   - '^  (?:← for agents|.{0,200}\d% context left)'
+submit_during_turn: tab  # it queues, and submits at rest; no dialog takes it or a paste
 
 layout:
   input:
@@ -23,6 +24,8 @@ layout:
   placeholder_style: dim
   placeholder: 'Ask Codex to do anything|Explain this codebase|Summarize recent commits|Implement \{feature\}|.* @filename|Run /review on my current changes|Use /skills to list available skills'
   other_mode: '!'
+  subagent_view: '› Viewing sub-agent'
+  hidden_agents: '  .* · Main \[default\]'  # a subagent can ask for permission after the turn has ended
   turn: '[›▌] \S|(?:│ |  )>_ OpenAI Codex|>_ You are using'
   entry: '[›▌■✗] |> \S|• (?!Queued follow-up|Messages to be submitted)'
   item: '[›▌■✗•] |> \S|🖐'
@@ -42,6 +45,7 @@ rules:
     answer:
       accept: 'Trust and continue|Yes, continue'
       others: 'Back to Agent Command Center|No, quit|Quit'
+      trusts: repository
       below: 'Press enter to continue|enter continue(?: . (?:esc|\^c) \w+){0,2}'
   - id: permission
     region: menu

@@ -12,6 +12,7 @@ signs:
   - '^ ?│ {1,3}● \d{1,2}\. '
   - '^ ?│ .{0,60}(?:Gemini CLI|Gemini API Key)'
   - '^ ?(?:workspace \(/directory\)|[~/].{0,200}(?:no sandbox|gemini-\d))'
+submit_during_turn: never  # a dialog takes Enter before it is drawn
 
 layout:
   input:

@@ -10,6 +10,7 @@ signs:
   - '^.{0,300}ctrl\+p commands'
   - '^  ┃  (?:△ |.{0,200}(?:enter (?:confirm|submit)|esc dismiss))'
   - '^.{0,200}Connect a provider {2,}esc'
+submit_during_turn: never  # Enter approves a permission
 
 layout:
   input:

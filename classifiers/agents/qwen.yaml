@@ -12,6 +12,7 @@ signs:
   - '^ {0,3}│ (?:[›❯] \S| {0,2}● \d\. |Do you trust this folder)'
   - '^  (?:➜ .* · |.{0,60}⏸ Ask permissions)'
   - '^[~/].{0,200}no sandbox'
+submit_during_turn: never  # Enter approves a permission
 
 layout:
   input:

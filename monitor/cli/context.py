@@ -12,7 +12,7 @@ from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
 from monitor.observe.tmux import Tmux
 from monitor.profiles import user_catalog
-from monitor.selection import Selection
+from monitor.selection import Selection, SharedName
 from monitor.targets import TMUX, target
 from monitor.worker import Worker
 
@@ -25,12 +25,14 @@ def chosen_tmux() -> Tmux:
     return Tmux(chosen_address())
 
 
-def named(names: Sequence[str], *, own_pane: bool = True) -> Selection:
+def named(
+    names: Sequence[str], *, own_pane: bool = True, shared: SharedName = SharedName.ALL
+) -> Selection:
     """The workers and wrapped commands that have these names."""
     targets = [target(name, chosen_address()) for name in names]
     workers = tuple(found for found in targets if isinstance(found, str))
     commands = tuple(found.id for found in targets if not isinstance(found, str))
-    return Selection(workers, own_pane=own_pane, commands=commands)
+    return Selection(workers, own_pane=own_pane, commands=commands, shared=shared)
 
 
 def everyone(config: Config, *, own_pane: bool = False, commands: bool = False) -> Selection:
@@ -42,11 +44,9 @@ def everyone(config: Config, *, own_pane: bool = False, commands: bool = False) 
 
 def look_at(name: str, *, own_pane: bool = True) -> tuple[Fleet, Worker, Observation]:
     """The one tmux worker that `name` stands for."""
-    fleet = open_fleet(Selection((name.removeprefix(TMUX),), own_pane=own_pane), chosen_config())
+    selection = Selection((name.removeprefix(TMUX),), own_pane=own_pane, shared=SharedName.REFUSED)
+    fleet = open_fleet(selection, chosen_config())
     workers = [(worker, worker.seen) for worker in fleet.look(thorough=True) if worker.seen]
-    if len(workers) > 1:
-        panes = ", ".join(worker.pane for worker, _ in workers)
-        raise BabysitError(f"{name!r} has several agents. Give one of their panes: {panes}.")
     if not workers:
         raise BabysitError(f"{name!r} has just gone.")
     return fleet, *workers[0]

@@ -14,7 +14,7 @@ from monitor.config import Seconds
 from monitor.errors import BabysitError
 from monitor.logbook import store, timeline
 from monitor.logbook.store import Entry, Store, Watched
-from monitor.observe.ao import id_in
+from monitor.naming import answers_to
 from monitor.views.history import lines
 
 
@@ -32,8 +32,8 @@ def history(name: str | None, since: float, as_json: bool) -> None:
     start = end - max(since, 1)
     entries, watched = _read(start)
     if name:
-        entries = [entry for entry in entries if name in (entry.name, id_in(entry.name))]
-        watched = [period for period in watched if name in (period.name, id_in(period.name))]
+        entries = [entry for entry in entries if answers_to(entry.name, name)]
+        watched = [period for period in watched if answers_to(period.name, name)]
     bars = timeline.timelines(entries, watched, start, end)
     entries = [entry for entry in entries if entry.time >= start]
     if as_json:
@@ -42,6 +42,7 @@ def history(name: str | None, since: float, as_json: bool) -> None:
             {
                 "event": kind,
                 "time": iso(at),
+                "name": who,
                 "session": who,
                 "state": state,
                 "reason": reason,
@@ -62,7 +63,7 @@ def _worker(session: str, spans: list[timeline.Span]) -> dict[str, object]:
     listed = [
         {"from": iso(began), "to": iso(ended), "state": state} for began, ended, state in spans
     ]
-    return {"session": session, "seconds": seconds, "spans": listed}
+    return {"name": session, "session": session, "seconds": seconds, "spans": listed}
 
 
 def _read(start: float) -> tuple[list[Entry], list[Watched]]:

@@ -5,21 +5,26 @@ import os
 import click
 
 from monitor import rows
-from monitor.cli.context import chosen_config, everyone, open_fleet
-from monitor.cli.options import chosen_address, place_options
+from monitor.cli.context import chosen_config, everyone, look_at, open_fleet
+from monitor.cli.options import chosen_address, complete_names, place_options
 
 
 @click.command()
+@click.argument("name", shell_complete=complete_names, required=False)
 @place_options
-def jump() -> None:
-    """Go to the worker that has waited longest.
+def jump(name: str | None) -> None:
+    """Go to a worker, from inside tmux or outside it.
 
-    From that worker, go to the next.
+    With no NAME, go to the one that has waited longest, and from that to the next.
     """
     config, server = chosen_config(), chosen_address()
-    fleet = open_fleet(everyone(config), config)
-    listed = rows.by_need(map(rows.of_worker, fleet.look(thorough=True)))
-    panes = [row.target for row in listed if row.needs_person and row.screen is not None]
+    if name:
+        fleet, worker, _ = look_at(name)
+        panes = [worker.pane]
+    else:
+        fleet = open_fleet(everyone(config), config)
+        listed = rows.by_need(map(rows.of_worker, fleet.look(thorough=True)))
+        panes = [row.target for row in listed if row.needs_person and row.screen is not None]
     if not panes:
         click.echo("No worker is waiting.", err=True)
     elif server.inside:

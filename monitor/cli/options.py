@@ -78,7 +78,7 @@ def wait_options(command: Command) -> Command:
         type=click.FloatRange(0),
         callback=not_nan,
         metavar="SECONDS",
-        help="Give up after this long, with exit 124.",
+        help="Give up after this long.",
     )
     return until(timeout(json_option("Print JSON.")(place_options(command))))
 

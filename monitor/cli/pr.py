@@ -21,9 +21,7 @@ def pr(query: str, **options: Any) -> None:
     fleet = open_fleet(everyone(config), config)
     workers = fleet.look(thorough=True)
     worker = worker_for(query.strip(), workers)
-    if not chosen.once:
+    if not chosen.once and not chosen.detach:
         found = f"Resolved {query} → {worker.description}, in {worker.folder}"
         Reporter(as_json=chosen.as_json)(Event("start", fleet.clock.now().wall, found))
-    session = worker.history.session
-    shared = sum(other.history.session == session for other in workers) > 1
-    start(Selection((worker.pane if shared else session,)), config, chosen)
+    start(Selection((worker.name,)), config, chosen)

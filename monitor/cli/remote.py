@@ -96,8 +96,14 @@ def wait(plan: Plan, words: Sequence[str], timeout: float | None, as_json: bool)
 def send(plan: Plan, words: Sequence[str], text: str, as_json: bool) -> int:
     """It is never retried, for the message may have gone in."""
     ((host, (name,)),) = plan.items()
+
+    def hear(line: str) -> None:
+        if line.startswith("babysit: "):
+            click.echo(f"babysit: {host.name}: {line.removeprefix('babysit: ')}", err=True)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that ssh is ended too
     try:
-        done = host.run("send", "--json", f"--session={name}", *words, given=text, timeout=None)
+        done = host.converse(["send", "--json", f"--session={name}", *words], text, hear)
     except UnreachableError as error:
         raise BabysitError(f"{error} Look at the worker before you send it again.") from error
     if not (answer := host.last_document(done.stdout)):
@@ -121,6 +127,6 @@ def _show(answer: dict[str, Any], as_json: bool) -> None:
         click.echo(msgspec.json.encode(answer))
         return
     for worker in answer.get("workers", ()):
-        click.echo(state_line(worker["session"], worker["state"], worker["activity"]))
+        click.echo(state_line(worker["name"], worker["state"], worker["activity"]))
     if answer.get("timed_out"):
         click.echo("Timed out.", err=True)

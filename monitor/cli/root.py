@@ -23,7 +23,13 @@ SECTIONS = {
         "classify": "classify",
         "record": "record",
     },
-    "Watch": {"watch": "watch", "watch-all": "watch", "pr": "pr", "driver": "driver"},
+    "Watch": {
+        "watch": "watch",
+        "watch-all": "watch",
+        "pr": "pr",
+        "driver": "driver",
+        "alerts": "alerts",
+    },
     "Steer": {
         "status": "status",
         "log": "log",

@@ -40,10 +40,11 @@ def send(
     """Give a worker a message, or a wrapped command a line.
 
     With no TEXT, it is standard input. A worker gets nothing at a dialog, a shell or a draft, and
-    the exit code is 0 only when its screen shows the message submitted or queued.
+    a busy one gets it when its turn ends. The exit code is 0 only when its screen shows the
+    message submitted or queued.
     """
-    if (until or timeout is not None) and not then_wait:
-        raise click.UsageError("--until and --timeout go with --wait.")
+    if until and not then_wait:
+        raise click.UsageError("--until goes with --wait.")
     if hosts and not name:
         raise click.UsageError("--host needs -s NAME.")
     if name and (hosts or ":" in name) and (machines := _machines(name, hosts)):

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from functools import partial
+from math import inf
 
 import click
 import msgspec
@@ -14,6 +15,7 @@ from monitor.cli.wait import wait_and_exit
 from monitor.errors import BabysitError, NotSentError
 from monitor.logbook.keeper import Keeper
 from monitor.remediation import messages
+from monitor.remote import tether
 
 
 def send_to_worker(
@@ -22,9 +24,19 @@ def send_to_worker(
     if not messages.cleaned(text):
         raise click.UsageError("The message is empty.")
     with as_worker(name):
-        fleet, worker, before = look_at(name, own_pane=False)
+        fleet, worker, seen = look_at(name, own_pane=False)
+    deadline = fleet.clock.now().awake + (inf if timeout is None else timeout)
+
+    def left() -> float:
+        return max(deadline - fleet.clock.now().awake, 0)
+
+    def on_wait(why: str) -> None:
+        click.echo(f"babysit: waiting to send to {worker.name}: {why}.", err=True)
+
+    if tether.asked():
+        tether.end_with_reader()
     try:
-        delivery = messages.send(fleet, before.pane, text)
+        delivery, before = messages.send(fleet, seen, text, patience=left(), on_wait=on_wait)
     except NotSentError as error:
         typed = (
             "It may be in the pane: look before you send it again"
@@ -39,7 +51,7 @@ def send_to_worker(
         click.echo(f"{worker.name}: {delivery}")
     if then_wait:
         condition = waiting.after_turn(fleet, before, waiting.reached(fleet, until))
-        wait_and_exit(fleet, condition, until, timeout, as_json, delivery=delivery)
+        wait_and_exit(fleet, condition, until, left(), as_json, delivery=delivery)
     elif as_json:
-        fields = {"delivery": delivery, "session": before.pane.session, "pane": worker.pane}
-        click.echo(msgspec.json.encode(fields))
+        fields = {"name": worker.name, "session": before.pane.session, "pane": worker.pane}
+        click.echo(msgspec.json.encode({"delivery": delivery} | fields))

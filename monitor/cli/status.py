@@ -46,6 +46,7 @@ def _of_worker(name: str) -> Report:
     with as_worker(name):
         _, worker, _ = look_at(name)
     return {"session": worker.history.session, "status": worker.as_json()}, {
+        "name": worker.name,
         "session": worker.history.session,
         "pane": worker.pane,
         "agent": worker.history.agent,

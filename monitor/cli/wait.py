@@ -12,6 +12,7 @@ from monitor.cli.hosts import plan
 from monitor.cli.options import complete_names, host_option, wait_options
 from monitor.errors import DIED, TIMED_OUT
 from monitor.fleet import Fleet
+from monitor.selection import SharedName
 from monitor.views.report import state_line
 
 
@@ -38,7 +39,7 @@ def wait(
 
         words = [f"--until={state}" for state in until] + ["--any"] * any_one
         raise SystemExit(remote.wait(machines, words, timeout, as_json))
-    fleet = open_fleet(named(names, own_pane=False), config)
+    fleet = open_fleet(named(names, own_pane=False, shared=SharedName.ALL_WITH_THE_FIRST), config)
     wait_and_exit(fleet, waiting.reached(fleet, until), until, timeout, as_json, any_one=any_one)
 
 
@@ -62,7 +63,7 @@ def wait_and_exit(
     else:
         click.echo("\n".join(state_line(w.name, w.state, w.activity) for w in shown))
     if timed_out:
-        click.echo(f"Timed out after {timeout:g} s.", err=True)
+        click.echo("Timed out.", err=True)
         raise SystemExit(TIMED_OUT)
     if State.DEAD not in until and any(worker.died for worker in met):
         raise SystemExit(DIED)

@@ -8,6 +8,7 @@ import click
 from msgspec import Struct
 from msgspec.structs import replace
 
+from monitor.cli.alerts import detach
 from monitor.cli.context import chosen_config, named, open_fleet
 from monitor.cli.hosts import plan
 from monitor.cli.options import (
@@ -20,7 +21,6 @@ from monitor.cli.options import (
     place_options,
 )
 from monitor.config import MAX_SECONDS, MIN_POLL, Config, Seconds
-from monitor.events import Event
 from monitor.notify.channels import configured
 from monitor.progress import Progress, yielding
 from monitor.selection import Selection
@@ -39,11 +39,14 @@ class WatchOptions(Struct, frozen=True):
     dry_run: bool
     keep_watching: bool
     driver: bool
+    detach: bool
     as_json: bool
 
     def __post_init__(self) -> None:
         if self.max_min > LONG_WATCH and not self.allow_long:
             raise click.UsageError(f"--max-min above {LONG_WATCH} needs --allow-long.")
+        if self.detach and (self.once or self.as_json):
+            raise click.UsageError("--detach does not go with --once or --json.")
 
     def passed_on(self) -> list[str]:
         """The options for another machine's watch."""
@@ -81,6 +84,7 @@ def watch_options(command: Command) -> Command:
             ),
             click.option("--keep-watching", is_flag=True, help="Go on when all workers are done."),
             click.option("--driver", is_flag=True, help="Tell workers what to fix when CI fails."),
+            click.option("--detach", is_flag=True, help="Run by itself, for `babysit alerts`."),
             json_option("Print one JSON event a line."),
             place_options,
         )
@@ -135,6 +139,9 @@ def _watch(
     options: WatchOptions,
 ) -> None:
     config = chosen_config()
+    if options.detach:
+        detach()
+        return
     if machines := plan(names, hosts, config):
         from monitor.cli import remote
 
@@ -146,6 +153,9 @@ def _watch(
 
 
 def start(selection: Selection, config: Config, options: WatchOptions) -> None:
+    if options.detach:
+        detach()
+        return
     if options.poll_sec is not None:
         config = replace(config, poll=Seconds(options.poll_sec))
     if options.driver:
@@ -165,5 +175,5 @@ def start(selection: Selection, config: Config, options: WatchOptions) -> None:
                 supervisor, report, minutes=options.max_min, keep_watching=options.keep_watching
             )
             ending = run_watch(progress, config.poll)
-    report(Event("end", fleet.clock.now().wall, ending.message))
+    report.say("end", ending.message, {"exit_code": ending.exit_code})
     raise SystemExit(ending.exit_code)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -12,17 +13,17 @@ from monitor.alerts import Alerts
 from monitor.clock import Now, span
 from monitor.driver import policy
 from monitor.driver.advice import short_name
-from monitor.driver.delivery import deliver
 from monitor.driver.github import GitHubError
 from monitor.driver.policy import Step
-from monitor.driver.poll import Poll, poll
+from monitor.driver.poll import Poll, head_of, poll
 from monitor.errands import Errands
 from monitor.errors import NotSentError
 from monitor.events import Event, Listener
 from monitor.fleet import Fleet
 from monitor.history import Check, Driving, History
+from monitor.observe.observer import Observation
 from monitor.observe.repository import top_folder
-from monitor.remediation import messages, sentinels
+from monitor.remediation import messages, readiness, sentinels
 from monitor.worker import Worker
 
 _POLLS_AT_ONCE = 4
@@ -127,7 +128,7 @@ class Driver:
     def _may_instruct(self, worker: Worker, name: str, check: Check, now: Now) -> bool:
         seen, history = worker.seen, worker.history
         at_rest = history.state in RESTING and now.awake - history.since >= _AT_REST
-        if seen is None or not at_rest or messages.refusal(seen):
+        if seen is None or not at_rest or readiness.refusal(seen):
             return False
         # The record knows what each message was about. A sentinel that it lacks could be this one.
         last = sentinels.read_time(worker.name, sentinels.last_driver(name), seen.pane.created)
@@ -150,9 +151,7 @@ class Driver:
             self._not_sent(worker, name, f"its sentinel cannot be written ({error.strerror})", now)
             return
         self._sending[worker.subject.key] = name, check
-        job = partial(
-            deliver, self._fleet, seen.pane, worker.subject.ao, folder, check.commit, text
-        )
+        job = partial(_deliver, self._fleet, seen, folder, check.commit, text)
         self._sends.start(worker, partial(messages.attempt, job))
 
     def _collect_sends(self, now: Now) -> None:
@@ -197,3 +196,11 @@ class Driver:
             return None if driving is None else replace(history, driving=driving)
 
         return self._fleet.records.claim(worker.subject.key, apply)
+
+
+def _deliver(
+    fleet: Fleet, seen: Observation, folder: Path, commit: str, text: str
+) -> messages.Sent:
+    if head_of(folder) != commit:
+        raise NotSentError("it has committed since", typed=False)
+    return messages.send(fleet, seen, text)

@@ -15,8 +15,8 @@ import msgspec
 from msgspec import Struct
 
 from monitor.errors import BabysitError
-from monitor.observe.server import find_program
 from monitor.oneline import one_line
+from monitor.programs import find_program
 
 TIMEOUT = 30.0
 LOG_TIMEOUT = 120.0

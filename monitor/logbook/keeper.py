@@ -22,6 +22,7 @@ class Keeper:
         self._store: Store | None = None
         self._unwritten: deque[Entry] = deque(maxlen=10_000)
         self._states: dict[str, tuple[str, float]] = {}
+        self._renames: list[tuple[str, int, str]] = []
         self._marked = self._pruned = float("-inf")
         self._warned = False
 
@@ -36,6 +37,8 @@ class Keeper:
         earlier, self._states = self._states, {}
         for worker in workers:
             self._states[worker.name] = state = worker.state, round(worker.since, 3)
+            if worker.subject.formerly and worker.name not in earlier:
+                self._renames.append((*worker.subject.formerly, worker.name))
             if earlier.get(worker.name) != state:
                 facts = worker.state, worker.reason, worker.activity
                 self._unwritten.append(Entry(state[1], worker.name, "state", *facts))
@@ -61,6 +64,9 @@ class Keeper:
             if abs(now - self._pruned) > _PRUNE_EVERY:
                 self._store.prune(now)
                 self._pruned = now
+            while self._renames:
+                self._store.rename(*self._renames[-1])
+                self._renames.pop()
             self._store.add(self._unwritten, names, now, gap)
         except (sqlite3.Error, OSError, BabysitError, ValueError) as error:
             self._recover(error)

@@ -94,6 +94,16 @@ class Store:
         back = entry.kind == "state" and len(states) == 2 and states & TIMED
         return entry._replace(time=now) if back else entry
 
+    def rename(self, old: str, since: float, new: str) -> None:
+        place = new, self._server, old, since
+        with self._db as db:
+            for table, time in (("entries", "time"), ("watched", "began")):
+                db.execute(
+                    f"UPDATE OR REPLACE {table} SET name = ? "
+                    f"WHERE server = ? AND name = ? AND {time} >= ?",
+                    place,
+                )
+
     def prune(self, now: float) -> None:
         with self._db as db:
             db.execute("DELETE FROM entries WHERE time < ?", (now - KEEP_SECONDS,))

@@ -59,7 +59,7 @@ def _to_url(url: str, notices: Sequence[Notice]) -> None:
 
 def _to_command(command: str, notices: Sequence[Notice]) -> None:
     for time, name, state, message in ((n.time, n.name, n.state, n.message) for n in notices):
-        event = {"event": "alert", "time": iso(time), "session": name, "state": state}
+        event = {"event": "alert", "time": iso(time), "name": name, "session": name, "state": state}
         given = json.dumps(event | {"message": message}) + "\n"
         if code := programs.run(["/bin/sh", "-c", command], given, TIMEOUT):
             raise ChannelError(f"it exited with {code}")

@@ -12,11 +12,7 @@ from monitor.notify.channel import ChannelError, Notice, digest
 
 TIMEOUT = 5.0
 _BUS = "DBUS_SESSION_BUS_ADDRESS"
-_NOTIFY = """
-import json, sys, notifypy
-title, body = json.load(sys.stdin)
-sys.exit(not notifypy.Notify().send_notification(title, body, "babysit", "normal", "", None))
-"""
+_PROGRAM = str(Path(__file__).with_name("desktop_process.py"))
 
 
 def session_bus() -> str | None:
@@ -33,9 +29,9 @@ def send(notices: Sequence[Notice]) -> None:
         body = html.escape(body, quote=False).replace("\\", "&#92;")
     bus = session_bus()
     # Each text starts with words of ours, so neither can be taken for an option.
-    message = json.dumps([f"babysit: {title}", body if body[:1] != "-" else f" {body}"])
-    if programs.run(
-        [sys.executable, "-P", "-c", _NOTIFY], message, TIMEOUT, {_BUS: bus} if bus else {}
-    ):
+    message = json.dumps(
+        [sys.platform, f"babysit: {title}", body if body[:1] != "-" else f" {body}"]
+    )
+    if programs.run([sys.executable, "-P", _PROGRAM], message, TIMEOUT, {_BUS: bus} if bus else {}):
         no_bus = sys.platform == "linux" and bus is None
         raise ChannelError("no desktop bus was found" if no_bus else "the desktop did not take it")

@@ -1,6 +1,5 @@
-"""Pure: the one line that says what happened to a worker, and what to do about it."""
+"""The one line that says what happened to a worker, and what to do about it."""
 
-import shlex
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -8,7 +7,9 @@ from classifiers import State
 from classifiers.states import TRUST
 from monitor.clock import Now, span
 from monitor.history import GONE, SILENT, STOPPED
-from monitor.observe.ao import id_in
+from monitor.notify import suggestions
+from monitor.observe.server import Address
+from monitor.programs import own_command
 from monitor.worker import Worker
 
 _NEXT_STEP = {
@@ -18,15 +19,17 @@ _NEXT_STEP = {
 }
 
 
-def alert_text(worker: Worker, now: Now, tmux: str, command: str | None, note: str | None) -> str:
-    """`tmux` is how to reach the server, `command` starts the agent, `note` explains a refusal."""
+def alert_text(
+    worker: Worker, now: Now, server: Address, command: str | None, note: str | None
+) -> str:
+    """`command` starts the agent, and `note` explains a refusal."""
     history, activity = worker.history, worker.activity
     if worker.wrapped:
         verb = {State.DEAD: "lost its owner", State.ERRORED: "failed"}.get(worker.state, "finished")
-        steps = f"See: babysit log -s {worker.name} --tail 50"
-        again = "" if verb == "finished" else f". To run it again: babysit restart -s {worker.name}"
-        return f"{verb}: {activity}. {steps}{again}"
-    look = f"{tmux} attach -t {worker.pane}"
+        babysit, name = own_command("babysit"), f"cmd:{worker.name}"
+        again = "" if verb == "finished" else f". To run it again: {babysit} restart -s {name}"
+        return f"{verb}: {activity}. See: {babysit} log -s {name} --tail 50{again}"
+    look = suggestions.visit(worker, server)
     lasted = span(now.awake - history.since)
     work = f" It has uncommitted changes in {history.folder}." if worker.uncommitted else ""
     match worker.state:
@@ -38,10 +41,11 @@ def alert_text(worker: Worker, now: Now, tmux: str, command: str | None, note: s
                 f'waits on a {worker.reason or "blocking"} dialog: "{activity}". Answer it: {look}'
             )
         case State.DEAD:
-            return f"{_death(worker)}.{work} To respawn it: {_respawn(worker, tmux, command)}"
+            respawn = suggestions.respawn(worker, server, command)
+            return f"{_death(worker)}.{work} To respawn it: {respawn}"
         case State.HUNG if worker.reason == STOPPED and worker.seen:
             pid = worker.seen.program.pid
-            return f"its process is stopped. Resume it with fg, or kill -CONT {pid}: {look}"
+            return f"its process ({pid}) is stopped. Resume it with fg or SIGCONT: {look}"
         case State.HUNG:
             still = span(now.awake - history.changed)
             return f'no progress for {still} at "{activity}". Interrupt it or wait: {look}'
@@ -66,9 +70,9 @@ def alert_text(worker: Worker, now: Now, tmux: str, command: str | None, note: s
             return f'finished ("{activity}").{work} Review its output: {look}'
 
 
-def outage_text(cause: str, names: Sequence[str], tmux: str) -> str:
+def outage_text(cause: str, names: Sequence[str], server: Address) -> str:
     listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
-    return f"{cause} Workers affected: {listed}. Check it with: {tmux} list-sessions"
+    return f"{cause} Workers affected: {listed}. Check it with: {suggestions.tmux(server, 'ls')}"
 
 
 def _death(worker: Worker) -> str:
@@ -77,20 +81,6 @@ def _death(worker: Worker) -> str:
     if worker.reason == SILENT:
         return f"no prompt and no activity {worker.activity}"
     return f"no agent is running {worker.activity}"
-
-
-def _respawn(worker: Worker, tmux: str, command: str | None) -> str:
-    history = worker.history
-    ao_id = worker.subject.ao.id if worker.subject.ao else id_in(history.session)
-    if ao_id or history.session.startswith("ao-"):
-        return shlex.join(["ao", "session", "restore", ao_id or history.session])
-    where = ["-c", history.folder] if history.folder else []
-    if worker.seen is None:
-        words = ["new-session", "-d", "-s", history.session, *where]
-    else:
-        words = ["respawn-pane", "-k", "-t", worker.pane, *where]
-    # tmux expands formats in these arguments, and a format can run a command.
-    return f"{tmux} {shlex.join(word.replace('#', '##') for word in words)} {command or ''}".strip()
 
 
 def _reset(resets_at: float | None, now: Now) -> str:

@@ -1,23 +1,40 @@
 """Reads the files in which ao, the agent orchestrator, describes its workers."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
-from msgspec import Struct
+import msgspec
 
 from classifiers.screen import plain
+from monitor.observe.repository import small_file
 from monitor.observe.server import AO_SESSION
 
-_MAX_BYTES = 1 << 20
+_FROM_DATABASE = """
+SELECT id, runtime_handle_id, workspace_path, branch,
+    (SELECT url FROM pr WHERE session_id = sessions.id
+     ORDER BY pr_state IN ('open', 'draft') DESC, updated_at DESC)
+FROM sessions WHERE NOT is_terminated AND runtime_handle_id != ''
+"""
 
 
-class AoWorker(Struct, frozen=True):
+class Layout(Enum):
+    LINES = auto()  # the fork, and upstream before 0.3: `key=value` files
+    JSON = auto()  # upstream's later TypeScript releases
+    DATABASE = auto()  # upstream in Go
+
+
+class AoWorker(msgspec.Struct, frozen=True):
     id: str
     session: str
-    worktree: str | None = None
-    branch: str | None = None
-    pr_url: str | None = None
+    worktree: str | None
+    branch: str | None
+    pr_url: str | None
+    layout: Layout
+    project: Path  # the folder of its project's files, or of the database
 
     @property
     def pr(self) -> int | None:
@@ -33,26 +50,56 @@ def id_in(session: str) -> str | None:
 
 def read_workers() -> dict[str, AoWorker]:
     """ao's workers, by tmux session."""
-    workers = {}
-    for path in sorted(Path.home().glob(".agent-orchestrator/*/sessions/[!.]*")):
-        with suppress(OSError):
-            if path.is_file() and (worker := _read(path)):
-                workers[worker.session] = worker
-    return workers
-
-
-def _read(path: Path) -> AoWorker | None:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = plain(file.read(_MAX_BYTES)).split("\n")
-    pairs = (line.partition("=") for line in lines)
-    values = {key.strip(): value.strip() for key, _, value in pairs if value.strip()}
-    if not values:
-        return None
-    config_hash = path.parent.parent.name.partition("-")[0]
-    return AoWorker(
-        id=path.name,
-        session=values.get("tmuxName", f"{config_hash}-{path.name}"),
-        worktree=values.get("worktree"),
-        branch=values.get("branch"),
-        pr_url=values.get("pr"),
+    root = Path.home() / ".agent-orchestrator"
+    found = (
+        *map(_from_lines, sorted(root.glob("*/sessions/[!.]*"))),
+        *map(_from_json, sorted(root.glob("projects/*/sessions/[!.]*.json"))),
+        *_from_database(Path.home() / ".ao/data/ao.db"),
     )
+    return {worker.session: worker for worker in found if worker}
+
+
+def json_in(path: Path) -> dict[str, Any]:
+    """Empty for a file that is missing, or half written."""
+    with suppress(msgspec.DecodeError, RecursionError):
+        return msgspec.json.decode(_text_in(path), type=dict[str, Any])
+    return {}
+
+
+def _from_lines(path: Path) -> AoWorker | None:
+    pairs = (line.partition("=") for line in plain(_text_in(path)).split("\n"))
+    values = {key.strip(): value.strip() for key, _, value in pairs if value.strip()}
+    project = path.parent.parent
+    session = values.get("tmuxName", f"{project.name.partition('-')[0]}-{path.name}")
+    facts = values.get("worktree"), values.get("branch"), values.get("pr")
+    return AoWorker(path.name, session, *facts, Layout.LINES, project) if values else None
+
+
+def _from_json(path: Path) -> AoWorker | None:
+    values = json_in(path)
+    session = _at(values, "tmuxName") or path.stem
+    pr = _at(values, "lifecycle", "pr", "url") or _at(values, "pr")
+    facts = _at(values, "worktree"), _at(values, "branch"), pr
+    return AoWorker(path.stem, session, *facts, Layout.JSON, path.parent.parent) if values else None
+
+
+def _from_database(path: Path) -> Iterator[AoWorker]:
+    if not path.is_file():
+        return
+    import sqlite3
+
+    address = f"{path.as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, 1, uri=True)) as database:
+        for id_, session, worktree, branch, pr in database.execute(_FROM_DATABASE).fetchall():
+            facts = _at(worktree), _at(branch), _at(pr)
+            yield AoWorker(str(id_), str(session), *facts, Layout.DATABASE, path.parent)
+
+
+def _at(value: object, *keys: str) -> str | None:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return plain(value) or None if isinstance(value, str) else None
+
+
+def _text_in(path: Path) -> str:
+    return (small_file(path) or b"").decode("utf-8-sig", "replace")

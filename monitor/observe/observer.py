@@ -19,6 +19,7 @@ from monitor.observe.processes import (
     reads_single_keys,
     working_folder,
 )
+from monitor.observe.repository import main_folder, top_folder
 from monitor.observe.tmux import Tmux
 
 _RECHECK_PROGRAM = 3.0  # behind a silent script, an agent can start with no sign in tmux
@@ -32,7 +33,7 @@ class Observation(Struct, frozen=True):
     reading: Reading
     status: Status | None = None  # the agent's own word, where the frame cannot decide
     # These two are looked up only at a trust dialog.
-    folder: Path | None = None
+    trusted: tuple[Path, ...] = ()  # the folders that accepting would trust, if they are known
     takes_keys: bool = False
 
     @property
@@ -106,8 +107,8 @@ class Observer:
         if reading.reason != TRUST:
             return Observation(pane, program, text, reading)
         if program.agent:
-            folder = working_folder(program.pid)
-            return Observation(pane, program, text, reading, folder=folder, takes_keys=True)
+            trusted = _would_trust(working_folder(program.pid), reading)
+            return Observation(pane, program, text, reading, trusted=trusted, takes_keys=True)
         # Behind ssh or docker, a folder here says nothing about the one that is asked about.
         return Observation(pane, program, text, reading, takes_keys=reads_single_keys(pane.tty))
 
@@ -115,7 +116,18 @@ class Observer:
 def observe_afresh(tmux: Tmux, catalog: Catalog, pane: Pane, now: Now) -> Observation | None:
     """One pane as it is at this instant, with nothing taken from a cache."""
     listed = [other for other in list_panes(tmux, pane.id) if other.key == pane.key]
-    return Observer(tmux, catalog).observe(listed, now).get(pane.id)
+    seen = Observer(tmux, catalog).observe(listed, now).get(pane.id)
+    if seen and seen.status is None and seen.program.agent == "claude":
+        return structs.replace(seen, status=status_of(seen.program.pid))  # it may forbid a key
+    return seen
+
+
+def _would_trust(folder: Path | None, reading: Reading) -> tuple[Path, ...]:
+    if folder is None:
+        return ()
+    answer, top = reading.hits[0].rule.answer, top_folder(str(folder))
+    whole_repository = answer is not None and answer.trusts == "repository"
+    return (folder, top, main_folder(top)) if top and whole_repository else (folder,)
 
 
 def _is_open(reading: Reading) -> bool:

@@ -8,6 +8,7 @@ import msgspec
 from monitor.errors import TmuxError
 from monitor.observe.tmux import Tmux
 
+AGENT_PANES = "@babysit-agent-panes"  # a session option, so it lasts just as long as the name
 _PANES_A_CALL = 150  # tmux refuses a command of more than about 16 kB
 _PANES_AT_FIRST = 50  # nothing can be done until these arrive
 _FORMATS = {
@@ -15,6 +16,8 @@ _FORMATS = {
     "server": "#{pid}-#{start_time}",
     "version": "#{version}",
     "session": "#{session_name}",
+    "session_id": "#{session_id}",
+    "agent_panes": f"#{{{AGENT_PANES}}}",
     "created": "#{session_created}",
     "pid": "#{pane_pid}",
     "dead": "#{pane_dead}",
@@ -38,6 +41,8 @@ class Pane(msgspec.Struct, frozen=True):
     server: str  # differs after a restart, when pane ids begin again
     version: str
     session: str
+    session_id: str
+    agent_panes: str  # the ids of its session's panes in which an agent has been seen
     created: int
     pid: int
     dead: bool
@@ -57,6 +62,10 @@ class Pane(msgspec.Struct, frozen=True):
     @property
     def key(self) -> str:
         return f"{self.server}-{self.id[1:]}"
+
+    def key_of(self, id_: str) -> str:
+        """The key of another pane on this server."""
+        return f"{self.server}-{id_[1:]}"
 
 
 def pane_of(key: str) -> str:
@@ -106,11 +115,13 @@ def capture(tmux: Tmux, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
         yield from screens
 
 
-def last_keypress(tmux: Tmux, pane: str) -> int | None:
-    """When a person who is attached to this pane last pressed a key."""
-    clients = tmux.run("list-clients", "-F", "#{pane_id} #{client_activity}").splitlines()
-    pressed = [int(at) for shown, _, at in (c.partition(" ") for c in clients) if shown == pane]
-    return max(pressed, default=None)
+def note_agent_panes(tmux: Tmux, panes: Sequence[Pane]) -> None:
+    for start in range(0, len(panes), _PANES_A_CALL):
+        each = (
+            (";", "set-option", "-aq", "-t", pane.session_id, AGENT_PANES, f" {pane.id}")
+            for pane in panes[start : start + _PANES_A_CALL]
+        )
+        tmux.attempt(*[word for words in each for word in words][1:])
 
 
 def _mark() -> str:

@@ -24,6 +24,7 @@ _SCRIPT_HOST = re.compile(r"(?:node|nodejs|bun|deno|[Pp]ython)[\d.]*")
 _HOST_OPTIONS_WITH_A_VALUE = {"-r", "--require", "--import", "--loader", "-W", "-X"}
 # These may well show an agent's screen, and are never the agent.
 _VIEWERS = re.compile("bat|emacs|less|man|more|most|nano|nvim|tmux|vi|vim|watch")
+_SINK = "a bare cat"  # what ao leaves in a pane when its agent exits, to swallow any input
 _STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
 _GONE = (psutil.Error, OSError)
 
@@ -57,12 +58,14 @@ class Processes:
         leader = self._describe(group)
         if leader.kind is Kind.AGENT:
             return leader
-        others = (self._describe(pid) for pid in self._sessions[pane.pid] if pid != group)
+        others = [self._describe(pid) for pid in self._sessions[pane.pid] if pid != group]
         agents = sorted((p for p in others if p.kind is Kind.AGENT), key=lambda p: started(p.pid))
         for agent in agents:
-            with suppress(*_GONE):
-                if os.getpgid(agent.pid) == group:
-                    return agent
+            if _is_in(group, agent):
+                return agent
+        holders = [leader, *(p for p in others if p.kind is not Kind.NONE and _is_in(group, p))]
+        if {program.name for program in holders} - _SHELLS == {_SINK}:
+            return Program(Kind.NONE)
         if leader.kind is Kind.NONE:  # a pipeline whose first command has ended, or sudo's
             return Program(Kind.OTHER, group, pane.command)
         suspended = (agent for agent in agents if agent.stopped and leader.kind is Kind.SHELL)
@@ -83,6 +86,8 @@ class Processes:
             return Program(Kind.AGENT, pid, name, profile.name, status in _STOPPED)
         if name in _SHELLS and not _operand(words, _SHELL_OPTIONS_WITH_A_VALUE):
             return Program(Kind.SHELL, pid, name)
+        if name == "cat" and not words[1:]:
+            return Program(Kind.OTHER, pid, _SINK)
         dashboard = script.rpartition("/")[2] in ("babysit", "monitor") and "top" in words
         return Program(
             Kind.VIEWER if dashboard or _VIEWERS.fullmatch(name) else Kind.OTHER, pid, name
@@ -114,6 +119,12 @@ class Processes:
         except (OSError, subprocess.TimeoutExpired):
             return {}
         return dict(zip(map(int, table[::2]), map(int, table[1::2]), strict=False))
+
+
+def _is_in(group: int, program: Program) -> bool:
+    with suppress(OSError):
+        return os.getpgid(program.pid) == group
+    return False
 
 
 def stat_fields(pid: int) -> list[bytes]:

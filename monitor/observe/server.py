@@ -4,15 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from monitor.programs import find_program
+
 TIMEOUT = 5.0
 AO_SESSION = re.compile(r"[0-9a-f]{12}-(.+-\d+)")
-# Where package managers put programs that the PATH of cron and launchd leaves out.
-_BEYOND_CRON = ("/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin")
-
-
-def find_program(name: str) -> str | None:
-    paths = (Path(folder, name) for folder in (*os.get_exec_path(), *_BEYOND_CRON))
-    return next((str(path) for path in paths if os.access(path, os.X_OK) and path.is_file()), None)
 
 
 class Address:
@@ -26,6 +21,11 @@ class Address:
         sockets = Path(os.environ.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}")
         self.socket = (path or sockets / (name or "default")).resolve()
         self.inside = bool(inside) and Path(inside).resolve() == self.socket
+        usual = Path("/tmp", f"tmux-{os.getuid()}").resolve()
+        self.is_default = self.socket == usual / "default"
+        # What reaches it from a shell that has neither our $TMUX nor our $TMUX_TMPDIR.
+        by_name = self.socket.parent == usual
+        self.absolute_options = ["-L", self.socket.name] if by_name else ["-S", str(self.socket)]
         self.own_pane = os.environ.get("TMUX_PANE") if self.inside else None
 
     def names(self) -> set[str]:

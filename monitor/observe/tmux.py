@@ -1,7 +1,6 @@
 """One tmux server, reached through libtmux, with a deadline on every call."""
 
 import re
-import shlex
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -9,7 +8,8 @@ from functools import cached_property, partial
 from libtmux.common import tmux_cmd
 
 from monitor.errors import TmuxDownError, TmuxError, TmuxUnreachableError
-from monitor.observe.server import TIMEOUT, Address, find_program
+from monitor.observe.server import TIMEOUT, Address
+from monitor.programs import find_program
 
 _NO_SERVER = ("no server running", "No such file or directory)", "server exited", "lost server")
 
@@ -37,7 +37,7 @@ class _Call(tmux_cmd):
 
 class Tmux:
     def __init__(self, address: Address | None = None) -> None:
-        address = address or Address()
+        self.address = address = address or Address()
         self.socket, self.own_pane, self._choice = address.socket, address.own_pane, address.options
         self._stuck: _Call | None = None
 
@@ -46,11 +46,6 @@ class Tmux:
         if program := find_program("tmux"):
             return program
         raise TmuxError("tmux is not installed, or not on PATH. Install tmux 3.2 or later.")
-
-    @property
-    def shell_words(self) -> str:
-        """How a person reaches this server."""
-        return shlex.join(["tmux", *self._choice])
 
     def run(self, *arguments: str) -> str:
         output, complaint = self.attempt(*arguments)

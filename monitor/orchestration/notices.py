@@ -4,6 +4,7 @@ import shlex
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -14,6 +15,7 @@ from monitor.oneline import one_line
 from monitor.orchestration import approvals, views
 from monitor.orchestration.ledger import BREAKPOINT, Effect
 from monitor.orchestration.run import Run
+from monitor.programs import own_command
 
 if TYPE_CHECKING:
     from monitor.notify.channel import Channel
@@ -43,12 +45,13 @@ class Notices:
 
     def step(self) -> None:
         run, folder = self._run, shlex.quote(str(self._run.folder))
+        command = partial(own_command, "babysitter")
         if run.ledger.state == "failed" and "failed" not in self._seen:
             why = str((views.failure(run) or {}).get("message"))[:200]
-            self._raise("failed", "FAILED", f"{why}. See: babysitter run:events {folder}")
+            self._raise("failed", "FAILED", f"{why}. See: {command()} run:events {folder}")
         for effect in () if run.ledger.ending else run.ledger.pending.values():
             if effect.kind == BREAKPOINT and effect.id not in self._seen:
-                post = f"babysitter task:post {folder} {shlex.quote(effect.id)} --status ok"
+                post = f"{command()} task:post {folder} {shlex.quote(effect.id)} --status ok"
                 how = f"""Answer: {post} --value-inline '{{"approved": true}}' (or false)"""
                 self._raise(effect.id, "BREAKPOINT", f"{question(run, effect)[:200]} {how}")
         if self._outboxes:

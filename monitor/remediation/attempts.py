@@ -9,21 +9,18 @@ from monitor.clock import Now, span
 from monitor.errands import Errands
 from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
+from monitor.observe.people import typist
 from monitor.remediation import sentinels
-from monitor.remediation.keys import person_is_typing
 from monitor.remediation.trust import Outcome, answer
 from monitor.worker import Worker
 
 _AT_ONCE = 64
-PERSON = "someone is typing in the pane"
 ELSEWHERE = "another watch is answering it"
 
 
 def holding_back(fleet: Fleet, worker: Worker, seen: Observation) -> str | None:
     """Why an answer that policy allows would wait. `Attempts.start` makes the same checks."""
-    if person_is_typing(fleet.tmux, worker.pane, fleet.clock):
-        return PERSON
-    return _too_soon(fleet, worker, seen)
+    return typist(fleet.tmux, seen.pane, fleet.clock.now().wall) or _too_soon(fleet, worker, seen)
 
 
 def _too_soon(fleet: Fleet, worker: Worker, seen: Observation) -> str | None:
@@ -42,8 +39,8 @@ class Attempts:
     def start(self, worker: Worker, seen: Observation, now: Now) -> str | None:
         """Begin to answer, or say why not. Raises OSError if the sentinel cannot be written."""
         fleet, key = self._fleet, worker.subject.key
-        if person_is_typing(fleet.tmux, worker.pane, fleet.clock):
-            return PERSON
+        if person := typist(fleet.tmux, seen.pane, now.wall):
+            return person
         records = fleet.records
         with records.transaction():
             history = records.get(key)

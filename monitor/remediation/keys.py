@@ -4,27 +4,21 @@ import os
 import re
 import tempfile
 from enum import Enum
+from functools import reduce
 
-from classifiers import Screen
-from monitor.clock import Clock
+from classifiers.screen import plain
 from monitor.observe.observer import Observation
-from monitor.observe.panes import last_keypress
 from monitor.observe.tmux import Tmux, version_number
 
-PERSON_PAUSE = 5.0  # someone who pressed a key this recently is still typing
 _MAX_ROW = 120
 _DONE = "typed"
 
 
 class Key(Enum):
     ENTER = "\r"
+    TAB = "\t"
     UP = "\x1b[A"
     DOWN = "\x1b[B"
-
-
-def person_is_typing(tmux: Tmux, pane: str, clock: Clock) -> bool:
-    pressed = last_keypress(tmux, pane)
-    return pressed is not None and abs(clock.now().wall - pressed) < PERSON_PAUSE
 
 
 def press(tmux: Tmux, seen: Observation, key: Key, rows: list[int]) -> bool:
@@ -83,20 +77,42 @@ def _unchanged(seen: Observation, rows: list[int]) -> str:
         "#{pane_current_command}": re.sub(r"[#,}]", r"#\g<0>", pane.command),
         "#{cursor_x}:#{cursor_y}": f"{pane.cursor_x}:{pane.cursor_y}",
     }
-    lines = Screen(seen.text).text.split("\n")
+    tests = [f"#{{==:{actual},{value}}}" for actual, value in expected.items()]
+    for source, answers in _searches(plain(seen.text).split("\n"), rows).items():
+        tests.append(f"#{{m/r:^({'|'.join(map(str, answers))})$,#{{C/r:^{source}}}}}")
+    return reduce(lambda test, rest: f"#{{&&:{test},{rest}}}", tests)
+
+
+def _searches(lines: list[str], rows: list[int]) -> dict[str, list[int]]:
+    """Patterns that pin these rows down, each with the answers that tmux may give."""
+    sources = []
     for row in rows:
-        # tmux answers a search with the number of the first row that fits.
-        source = _row_pattern(lines[row])
-        first = next(at for at, line in enumerate(lines) if re.match(source, line))
-        expected[f"#{{C/r:^{source}}}"] = str(first + 1)
-    test = "1"
-    for actual, value in expected.items():
-        test = f"#{{&&:#{{==:{actual},{value}}},{test}}}"
-    return test
+        start = _literal(lines[row])
+        sources.append(start if len(lines[row]) > _MAX_ROW else f"{start}[^0-9A-Za-z]*$")
+        if _is_cut_on_macos(lines[row]):  # then it has not grown, and its neighbours are in place
+            below = [line for line in lines[row + 1 :] if line.strip()]
+            around = [*lines[max(row - 1, 0) : row], *below[:2]]
+            sources += [f"{start}.*[0-9A-Za-z]", *map(_literal, filter(str.strip, around))]
+    return {source: _answers(source, lines) for source in sources}
 
 
-def _row_pattern(line: str) -> str:
-    """A row, as a pattern in which no character of its own means anything to a format."""
-    start = line[:_MAX_ROW].rstrip()  # tmux does not search the spaces that end a row
-    literal = re.sub(r"[!-/:-@\[-`{-~]", ".", start)
-    return literal if len(line) > _MAX_ROW else f"{literal}[^0-9A-Za-z]*$"
+def _answers(source: str, lines: list[str]) -> list[int]:
+    """tmux gives the number of the first row that fits, or 0, but may pass over a cut one."""
+    answers = []
+    for number, line in enumerate(lines, 1):
+        if re.match(source, line.rstrip(" \t")):
+            answers.append(number)
+            if not _is_cut_on_macos(line):
+                return answers
+    return [*answers, 0]
+
+
+def _is_cut_on_macos(line: str) -> bool:
+    """tmux trims a row bytewise. There these two count as spaces, and what is left fits nothing."""
+    return line.rstrip(" \t").encode(errors="replace").endswith((b"\x85", b"\xa0"))
+
+
+def _literal(line: str) -> str:
+    """A row's start, as a pattern in which no character of its own means anything to a format."""
+    start = line[:_MAX_ROW].rstrip(" \t")  # tmux does not search the spaces that end a row
+    return re.sub(r"[!-/:-@\[-`{-~]", ".", start)

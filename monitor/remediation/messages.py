@@ -3,30 +3,39 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from classifiers import State
 from classifiers.screen import plain
-from classifiers.states import BUSY, STARTING
+from classifiers.states import BUSY
 from monitor import locks
 from monitor.errors import NotSentError, TmuxError, described
 from monitor.files import private_folder
 from monitor.fleet import Fleet
+from monitor.observe import people
 from monitor.observe.observer import Observation
-from monitor.observe.panes import Pane
-from monitor.observe.processes import Kind
-from monitor.remediation import keys
+from monitor.observe.people import Typist
+from monitor.remediation import keys, readiness
+from monitor.remediation.keys import Key
+from monitor.tracking import STREAM_PAUSE, track
 
 Delivery = Literal["submitted", "queued"]
 
 _TURN_IN_LINE = 120.0  # how long to wait for other senders
-_BECOME_READY = 1.5  # a box can be missing for a moment, in the middle of a redraw
+_REDRAW = 1.5  # a box can be missing for a moment
+_SETTLE = STREAM_PAUSE + 2  # even a sender that cannot wait lets a screen come to rest
 _APPEAR = 10.0
 _PASTE_BURST = 0.3  # agents take an Enter that comes sooner for a part of the paste
 _SUBMIT = 3.0
-_ENTERS = 3
-_GLANCE = 0.05
+_PRESSES = 3
+_GLANCE, _PATIENT_GLANCE = 0.05, 0.3
 _FOLDED = re.compile(r"\[(?:Pasted|\.\.\.Truncated)[^\]]{0,60}\]")  # stands for a long paste
+_HIDDEN_AGENTS = "it has subagents, and one could open a dialog under the Enter that this needs"
+
+
+class Sent(NamedTuple):
+    delivery: Delivery
+    before: Observation  # the last look before the key that submitted it
 
 
 def cleaned(text: str) -> str:
@@ -35,84 +44,192 @@ def cleaned(text: str) -> str:
     return plain(lines).expandtabs(4).strip()
 
 
-def refusal(seen: Observation) -> str | None:
-    """Pure: why no text may be typed into this pane, or None if it may."""
-    program, reading = seen.program, seen.reading
-    if program.kind is not Kind.AGENT:
-        holders = {Kind.SHELL: "a shell", Kind.NONE: "nothing"}
-        return f"{holders.get(program.kind, program.name)} is in its foreground, not a known agent"
-    if program.stopped:
-        return "its agent is stopped"
-    waiting = seen.status is not None and seen.status.status == "waiting"
-    if reading.state is State.TUI_BLOCKED or reading.menu or waiting:
-        return "a dialog is open"
-    if reading.box_rows is None or reading.reason == STARTING:
-        return "it shows no input box that takes a message"
-    if reading.draft:
-        return "its input box holds a draft"
-    return None
+def send(
+    fleet: Fleet,
+    seen: Observation,
+    text: str,
+    *,
+    patience: float = 0,
+    on_wait: Callable[[str], None] = lambda _: None,
+) -> Sent:
+    """Raises NotSentError. The text is pasted once at most, and only for the process in `seen`.
+
+    It waits up to `patience` seconds for a turn to end, and gives `on_wait` each new reason.
+    """
+    if seen.program.agent is None:
+        raise NotSentError(str(readiness.refusal(seen)), typed=False)
+    sender = _Sender(fleet, seen, cleaned(text), patience, on_wait)
+    try:
+        return sender.send()
+    except TmuxError as error:
+        raise NotSentError(str(error).rstrip("."), typed=sender.typed) from error
 
 
-def send(fleet: Fleet, pane: Pane, text: str) -> Delivery:
-    """Raises NotSentError. The text is pasted once at most."""
-    text = cleaned(text)
-    # Enter would take a completion of the last word, or make a new line after a backslash.
-    ending = " " if re.search(r"(?:\\|(?<!\S)[@$]\S*)\Z", text[-500:]) else ""
-    with turn_to_type(fleet, pane):
-        deadline = fleet.clock.now().awake + _BECOME_READY
-        while True:
-            before = ready(fleet, pane)
-            rows = [*(before.reading.box_rows or ())]
-            try:
-                if keys.paste(fleet.tmux, before, text + ending, rows):
-                    break
-            except OSError as error:
-                cause = f"no temporary file can be written ({error.strerror})"
-                raise NotSentError(cause, typed=False) from error
-            if fleet.clock.now().awake > deadline:
-                raise NotSentError("its pane takes no input, or keeps changing", typed=False)
-        try:
-            return _submit(fleet, before, text)
-        except TmuxError as error:
-            raise NotSentError(str(error).rstrip("."), typed=True) from error
-
-
-def attempt(deliver: Callable[[], Delivery]) -> Delivery | NotSentError:
+def attempt(deliver: Callable[[], Sent]) -> Delivery | NotSentError:
     """For a thread: the failure as a value."""
     try:
-        return deliver()
+        return deliver().delivery
     except NotSentError as error:
         return error
-    except (TmuxError, OSError) as error:  # the paste may have been on its way
-        return NotSentError(str(error).rstrip("."), typed=True)
 
 
-@contextmanager
-def turn_to_type(fleet: Fleet, pane: Pane) -> Iterator[None]:
-    """Keep other senders out of this pane."""
-    with ExitStack() as stack:
+class _Sender:
+    def __init__(
+        self,
+        fleet: Fleet,
+        seen: Observation,
+        text: str,
+        patience: float,
+        on_wait: Callable[[str], None],
+    ) -> None:
+        self._fleet, self._first, self._text, self._on_wait = fleet, seen, text, on_wait
+        self._safe_key = readiness.key_during_turn(fleet.catalog.named(seen.reading.agent), text)
+        self._history = track(None, seen, now := fleet.clock.now())
+        self._deadline = now.awake + patience
+        self._obstacle: tuple[str, float] | None = None  # the latest, and since when
+        self._told = ""
+        self._met_turn = False
+        self.typed = False
+
+    def send(self) -> Sent:
+        while True:
+            # Taken for each look, so that another sender's paste is never mistaken for a draft.
+            with self._turn_to_type():
+                seen = self._look()
+                obstacle = self._before_paste(seen) or self._paste(seen)
+                if obstacle is None:
+                    return self._submit()
+            self._wait_out(*obstacle)
+
+    def _before_paste(self, seen: Observation) -> tuple[str, float | None] | None:
+        """What is in the way, and how long it may take to pass: None if it is part of a turn."""
+        state, wall = self._history.state, self._fleet.clock.now().wall
+        if why := readiness.refusal(seen):
+            goes_on = state in (*BUSY, State.TUI_BLOCKED, State.UNKNOWN)
+            if self._met_turn and goes_on and why != readiness.SUBAGENT:
+                return why, None
+            return why, _REDRAW if state is State.UNKNOWN else 0
+        if self._safe_key is None:
+            if seen.reading.hidden_agents:
+                return _HIDDEN_AGENTS, 0
+            if not readiness.is_at_rest(seen, self._history, self._fleet.clock.now()):
+                return (readiness.TURN, None) if state in BUSY else ("it keeps changing", _SETTLE)
+        person = people.typist(self._fleet.tmux, seen.pane, wall)
+        if person is Typist.SEEN:
+            return person, None if self._met_turn else 0
+        if person and people.had_input(seen.pane, wall):  # which may be our own last message
+            return person, None if self._met_turn else people.PAUSE + people.INPUT_STEP + 1
+        return None
+
+    def _paste(self, seen: Observation) -> tuple[str, float] | None:
+        # Enter would take a completion of the last word, or make a new line after a backslash.
+        ending = " " if re.search(r"(?:\\|(?<!\S)[@$]\S*)\Z", self._text[-500:]) else ""
+        rows = [*(seen.reading.box_rows or ())]
+        self.typed = True  # if tmux fails now, the paste may have been on its way
         try:
-            folder = private_folder(fleet.records.folder / pane.key)
-            stack.enter_context(locks.held(folder, _TURN_IN_LINE))
+            self.typed = keys.paste(self._fleet.tmux, seen, self._text + ending, rows)
         except OSError as error:
-            cause = f"its lock cannot be taken ({described(error)})"
+            cause = f"no temporary file can be written ({error.strerror})"
             raise NotSentError(cause, typed=False) from error
-        yield
+        return None if self.typed else ("its pane takes no input, or keeps changing", _REDRAW)
 
+    def _wait_out(self, why: str, longest: float | None) -> None:
+        now = self._fleet.clock.now().awake
+        if self._obstacle is None or self._obstacle[0] != why:
+            self._obstacle = why, now
+        self._met_turn |= longest is None
+        if now >= (self._deadline if longest is None else self._obstacle[1] + longest):
+            raise NotSentError(why, typed=self.typed)
+        slow = longest is None or longest > _SETTLE
+        if slow and why != self._told:
+            self._on_wait(why)
+            self._told = why
+        self._fleet.clock.sleep(_PATIENT_GLANCE if slow else _GLANCE)
 
-def ready(fleet: Fleet, pane: Pane) -> Observation:
-    """The pane at this instant, if text may be typed into it."""
-    if keys.person_is_typing(fleet.tmux, pane.id, fleet.clock):
-        raise NotSentError("someone is typing in its pane", typed=False)
-    deadline = fleet.clock.now().awake + _BECOME_READY
-    while (seen := fleet.afresh(pane)) and (why := refusal(seen)):
-        redrawing = seen.program.agent and seen.reading.state is State.UNKNOWN
-        if not redrawing or fleet.clock.now().awake > deadline:
-            raise NotSentError(why, typed=False)
-        fleet.clock.sleep(_GLANCE)
-    if seen is None:
-        raise NotSentError("its pane has gone", typed=False)
-    return seen
+    def _submit(self) -> Sent:
+        clock, safe_key, presses = self._fleet.clock, self._safe_key, 0
+        self._watch_for(_APPEAR, self._is_decided)
+        clock.sleep(_PASTE_BURST)
+        before: Observation | None = None
+        while presses < _PRESSES:
+            seen = self._watch_for(_REDRAW, self._is_decided)
+            if before and (result := delivery(before, seen, self._text)):
+                return Sent(result, before)
+            rows = self._box_of_ours(seen)
+            if safe_key is None and self._history.state in BUSY:  # it began a turn by itself
+                self._wait_out(f"{readiness.TURN}; the text is in its input box", None)
+            elif safe_key is None and clock.now().awake - self._history.since < _PASTE_BURST:
+                self._wait_out("it keeps changing; the text is in its input box", _SETTLE)
+            elif safe_key is None and seen.reading.hidden_agents:
+                raise NotSentError(_HIDDEN_AGENTS, typed=True)
+            elif not keys.press(self._fleet.tmux, seen, safe_key or Key.ENTER, rows):
+                self._wait_out("its pane keeps changing; the text is in its input box", _APPEAR)
+            elif result := self._confirm(before := seen):
+                return Sent(result, before)
+            else:  # an earlier version of the agent may not know its safe key
+                presses, safe_key = presses + 1, safe_key if safe_key is Key.ENTER else None
+        raise NotSentError("Enter had no effect; the text is still in its input box", typed=True)
+
+    def _box_of_ours(self, seen: Observation) -> list[int]:
+        """The rows of a box that holds our text alone, with nobody else at it."""
+        rows = seen.reading.box_rows
+        if readiness.shows_dialog(seen):
+            raise NotSentError("a dialog opened after the paste, so no key was sent", typed=True)
+        if seen.reading.subagent_view:
+            raise NotSentError(readiness.SUBAGENT, typed=True)
+        if rows is None or not self._holds_text(seen):
+            raise NotSentError("its input box does not show the pasted text alone", typed=True)
+        if people.typist(self._fleet.tmux, seen.pane, self._fleet.clock.now().wall) is Typist.SEEN:
+            raise NotSentError("someone began typing; the text is in its input box", typed=True)
+        return [*rows, seen.reading.regions["draft"][-1]]
+
+    def _confirm(self, before: Observation) -> Delivery | None:
+        """None if the key had no effect."""
+
+        def result(seen: Observation) -> Delivery | None:
+            return delivery(before, seen, self._text)
+
+        seen = self._watch_for(_SUBMIT, result)
+        if not self._holds_text(seen) and not result(seen):
+            seen = self._watch_for(_APPEAR, result)
+        if not self._holds_text(seen) and not result(seen):
+            raise NotSentError("its screen does not show that the text went in", typed=True)
+        return result(seen)
+
+    def _watch_for(self, seconds: float, done: Callable[[Observation], object]) -> Observation:
+        """The first look that satisfies `done`, or else the last."""
+        clock = self._fleet.clock
+        deadline = clock.now().awake + seconds
+        while not done(seen := self._look()) and clock.now().awake <= deadline:
+            clock.sleep(_GLANCE)
+        return seen
+
+    def _look(self) -> Observation:
+        seen = self._fleet.afresh(self._first.pane)
+        if seen is None:
+            raise NotSentError("its pane has gone", typed=self.typed)
+        if seen.program.pid != self._first.program.pid:
+            raise NotSentError("its agent went away", typed=self.typed)
+        self._history = track(self._history, seen, self._fleet.clock.now())
+        return seen
+
+    def _is_decided(self, seen: Observation) -> bool:
+        return self._holds_text(seen) or readiness.shows_dialog(seen)
+
+    def _holds_text(self, seen: Observation) -> bool:
+        return _is_ours(seen.reading.draft, self._text)
+
+    @contextmanager
+    def _turn_to_type(self) -> Iterator[None]:
+        """Keep other senders out of this pane."""
+        with ExitStack() as stack:
+            try:
+                folder = private_folder(self._fleet.records.folder / self._first.pane.key)
+                stack.enter_context(locks.held(folder, _TURN_IN_LINE))
+            except OSError as error:
+                cause = f"its lock cannot be taken ({described(error)})"
+                raise NotSentError(cause, typed=False) from error
+            yield
 
 
 def delivery(before: Observation, seen: Observation, text: str) -> Delivery | None:
@@ -122,59 +239,12 @@ def delivery(before: Observation, seen: Observation, text: str) -> Delivery | No
         return None
     if reading.state is State.QUEUED:
         return "queued"
-    moved_on = reading.subject != before.reading.subject
     if before.reading.state not in BUSY:
+        moved_on = reading.subject != before.reading.subject
         return "submitted" if reading.state in BUSY or moved_on else None
     # A running turn moves on by itself, and its dialog can cover a box that still holds the text.
     shown = _letters(text)[-40:] in _letters(plain(seen.text)) or _FOLDED.search(seen.text)
-    return "submitted" if shown and reading.state is not State.UNKNOWN else None
-
-
-def watch_for(
-    fleet: Fleet, before: Observation, seconds: float, done: Callable[[Observation], object]
-) -> Observation:
-    """The first look that satisfies `done`, or else the last."""
-    deadline = fleet.clock.now().awake + seconds
-    while True:
-        fleet.clock.sleep(_GLANCE)
-        seen = fleet.afresh(before.pane)
-        if seen is None or seen.program != before.program:
-            raise NotSentError("its agent went away after the text was pasted", typed=True)
-        if done(seen) or fleet.clock.now().awake > deadline:
-            return seen
-
-
-def _submit(fleet: Fleet, before: Observation, text: str) -> Delivery:
-    def holds_text(seen: Observation) -> bool:
-        return _is_ours(seen.reading.draft, text)
-
-    def blocked(seen: Observation) -> bool:
-        return seen.reading.state is State.TUI_BLOCKED or seen.reading.menu is not None
-
-    watch_for(fleet, before, _APPEAR, lambda seen: holds_text(seen) or blocked(seen))
-    fleet.clock.sleep(_PASTE_BURST)
-    enters, deadline = 0, fleet.clock.now().awake + _APPEAR
-    while enters < _ENTERS and fleet.clock.now().awake < deadline:
-        seen = watch_for(fleet, before, _BECOME_READY, lambda s: holds_text(s) or blocked(s))
-        if enters and (result := delivery(before, seen, text)):
-            return result
-        rows = seen.reading.box_rows
-        if blocked(seen):
-            raise NotSentError("a dialog opened after the paste, so Enter was not sent", typed=True)
-        if rows is None or not holds_text(seen):
-            raise NotSentError("its input box does not show the pasted text alone", typed=True)
-        if keys.person_is_typing(fleet.tmux, before.pane.id, fleet.clock):
-            raise NotSentError("someone began typing; the text is in its input box", typed=True)
-        if keys.press(fleet.tmux, seen, keys.Key.ENTER, [*rows, seen.reading.regions["draft"][-1]]):
-            enters += 1
-            seen = watch_for(fleet, before, _SUBMIT, lambda s: delivery(before, s, text))
-            if not holds_text(seen) and not delivery(before, seen, text):
-                seen = watch_for(fleet, before, _APPEAR, lambda s: delivery(before, s, text))
-            if result := delivery(before, seen, text):
-                return result
-            if not holds_text(seen):
-                raise NotSentError("its screen does not show that the text went in", typed=True)
-    raise NotSentError("Enter had no effect; the text is still in its input box", typed=True)
+    return "submitted" if shown and reading.box_rows else None
 
 
 def _is_ours(draft: str, text: str) -> bool:

@@ -53,10 +53,11 @@ def trust_refusal(worker: Worker, config: Config) -> str | None:
         return "the program in this pane is not an agent that waits for a key"
     if worker.history.took_turn:
         return "this agent has already taken a turn, so the dialog may be an imitation"
-    if folders and seen.folder is None:
+    if folders and not seen.trusted:
         return "its folder cannot be checked against trust.folders"
-    if folders and not any(seen.folder and seen.folder.is_relative_to(top) for top in folders):
-        return "its folder is not in trust.folders"
+    for folder in seen.trusted if folders else ():
+        if not any(map(folder.is_relative_to, folders)):
+            return f"that would trust {folder}, which is not in trust.folders"
     if not folders and not worker.subject.explicit:
         return "under --agents, only folders in trust.folders are trusted"
     return None

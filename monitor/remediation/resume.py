@@ -14,7 +14,7 @@ from monitor.errors import NotSentError
 from monitor.events import Event, Listener
 from monitor.fleet import Fleet
 from monitor.history import History, Resumed
-from monitor.remediation import messages
+from monitor.remediation import messages, readiness
 from monitor.worker import Worker
 
 TRIES = 3
@@ -44,7 +44,7 @@ def holding_off(worker: Worker, now: Now) -> str | None:
             return f"it was resumed {TRIES} times, to no effect"
         if now.awake < last.at + RETRY_AFTER * 2 ** (last.count - 1):
             return "it was resumed only minutes ago"
-    return messages.refusal(seen)
+    return readiness.refusal(seen)
 
 
 def _lifted(worker: Worker) -> bool:
@@ -65,7 +65,7 @@ class Resumer:
             if not fleet.records.claim(worker.subject.key, partial(_claimed, worker, now)):
                 continue
             if fleet.records.saving:
-                send = partial(messages.send, fleet, worker.seen.pane, fleet.config.resume.message)
+                send = partial(messages.send, fleet, worker.seen, fleet.config.resume.message)
                 self._errands.start(worker, partial(messages.attempt, send))
             else:
                 self._emit(

@@ -8,7 +8,8 @@ from classifiers.states import TRUST
 from monitor.errors import TmuxError
 from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
-from monitor.remediation.keys import Key, person_is_typing, press
+from monitor.observe.people import typist
+from monitor.remediation.keys import Key, press
 from monitor.remediation.policy import is_live_trust_dialog
 
 _SETTLE = 0.3  # an agent draws its dialog a moment before it listens, and draws it in pieces
@@ -38,8 +39,8 @@ def _answer(
 
     fleet.clock.sleep(_SETTLE)
     for _ in range(len(first.reading.menu.options) if first.reading.menu else 0):
-        if person_is_typing(fleet.tmux, first.pane.id, fleet.clock):
-            return outcome("someone is typing in the pane")
+        if person := typist(fleet.tmux, first.pane, fleet.clock.now().wall):
+            return outcome(person)
         seen = fleet.afresh(first.pane)
         if seen is None or seen.reading.reason != TRUST or cancelled():
             return outcome(None)
@@ -61,9 +62,9 @@ def _answer(
 
 
 def _same_dialog(first: Observation, seen: Observation) -> bool:
-    return is_live_trust_dialog(seen) and (seen.program, seen.folder) == (
+    return is_live_trust_dialog(seen) and (seen.program, seen.trusted) == (
         first.program,
-        first.folder,
+        first.trusted,
     )
 
 

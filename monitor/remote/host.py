@@ -4,8 +4,10 @@ import json
 import shlex
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from monitor.errors import BabysitError
@@ -50,7 +52,7 @@ class Host(NamedTuple):
         return ["ssh", terminal, *settings, "--", str(self.name), line]
 
     def run(
-        self, *words: str, given: str = "", timeout: float | None = 30
+        self, *words: str, given: str = "", timeout: float = 30
     ) -> subprocess.CompletedProcess[str]:
         try:
             done = subprocess.run(
@@ -69,6 +71,41 @@ class Host(NamedTuple):
             raise self.unreachable(done.stderr)
         return done
 
+    def converse(
+        self, words: Sequence[str], given: str, hear: Callable[[str], None]
+    ) -> subprocess.CompletedProcess[str]:
+        """`run` with no time limit, and with each line of stderr given to `hear` as it comes."""
+        said = ""
+        try:
+            with (
+                TemporaryFile("w+", encoding="utf-8", errors="replace") as text,
+                ThreadPoolExecutor(1) as pool,
+            ):
+                text.write(given)
+                text.seek(0)
+                with subprocess.Popen(
+                    self.command(words),
+                    stdin=text,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    encoding="utf-8",
+                    errors="replace",
+                ) as process:
+                    assert process.stdout and process.stderr
+                    output = pool.submit(process.stdout.read)
+                    try:
+                        for said in process.stderr:
+                            hear(one_line(said).strip())
+                        process.wait()
+                    finally:
+                        process.kill()
+                    answer = output.result()
+        except OSError as error:
+            raise self.unreachable(f"ssh: {error.strerror}") from error
+        if process.returncode == SSH_FAILED:
+            raise self.unreachable(said)
+        return subprocess.CompletedProcess(words, process.returncode, answer, said)
+
     def workers(self, names: Sequence[str]) -> list[dict[str, Any]]:
         done = self.run("snapshot", "--json", "--", *names)
         if not (answer := self.last_document(done.stdout)):
@@ -81,7 +118,9 @@ class Host(NamedTuple):
             fields = json.loads(line)
             for part in (fields, *fields.get("workers", ())):
                 if self.name and "session" in part:
-                    part |= {"session": f"{self.name}:{part['session']}", "host": self.name}
+                    own = {"session": part["session"], "name": part.get("name", part["session"])}
+                    part |= {key: f"{self.name}:{value}" for key, value in own.items()}
+                    part["host"] = self.name
         except (ValueError, AttributeError, TypeError, RecursionError):
             return None
         return dict(fields)

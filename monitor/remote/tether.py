@@ -26,3 +26,15 @@ def hold() -> None:
         os.kill(os.getpid(), signal.SIGTERM)
 
     threading.Thread(target=listen, daemon=True).start()
+
+
+def end_with_reader() -> None:
+    """End this process when nobody reads its output any more. For one whose input is its text."""
+
+    def listen() -> None:
+        output = select.poll()
+        output.register(1, select.POLLHUP)
+        output.poll()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=listen, daemon=True).start()

@@ -5,8 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from monitor.observe.server import Address, find_program
+from monitor.observe.server import Address
 from monitor.orchestration.drive.asking import parse
+from monitor.programs import find_program
 from monitor.remote.host import Host
 from monitor.rows import Row
 
@@ -25,7 +26,8 @@ class Actions:
         return self._said(row, *command, row.target)
 
     def send(self, row: Row, text: str) -> str:
-        return self._said(row, "send", "-s", row.target, given=text) or "Sent."
+        lines = self._said(row, "send", "--timeout=150", "-s", row.target, given=text).splitlines()
+        return " ".join(line for line in lines if not line.startswith("babysit: ")) or "Sent."
 
     def answer(self, row: Row, text: str) -> str:
         if (value := parse(text)) is None:

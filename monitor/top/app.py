@@ -144,7 +144,7 @@ class Top(App[None]):
         job = self._on_submit
         self._close_input()
         if job and event.value.strip():
-            self._tell("Sending…")
+            self._tell("Sending… A busy worker gets it when its turn ends.")
             self._in_background(partial(job, event.value), self._tell)
 
     @property

@@ -104,7 +104,7 @@ def _test(test: Test) -> str:
 def _process(seen: Observation) -> str:
     program = seen.program
     if program.kind is Kind.NONE:
-        return "none: the pane is dead"
+        return "none: the pane is dead" if seen.pane.dead else "none: its agent has exited"
     stopped = ", stopped" if program.stopped else ""
     return f"{program.name} (pid {program.pid}{stopped}), {_PROGRAMS[program.kind]}"
 

@@ -28,16 +28,16 @@ class Reporter:
         self._lock = threading.Lock()  # a channel reports its failure from another thread
 
     def __call__(self, event: Event) -> None:
-        worker = event.worker
         if event.kind == "table" and not self._as_json:
             _write(table(list(map(rows.of_worker, event.workers)), terminal_width()))
         else:
-            self.fields(_fields(event), worker.name if worker else None)
+            self.fields(_fields(event))
 
     def say(self, kind: Kind, message: str, more: dict[str, Any] | None = None) -> None:
-        self.fields((more or {}) | _fields(Event(kind, time.time(), message)))
+        fields = _fields(Event(kind, time.time(), message))
+        self.fields(fields | (more or {}) | fields)
 
-    def fields(self, fields: dict[str, Any], name: str | None = None) -> None:
+    def fields(self, fields: dict[str, Any]) -> None:
         """An event as JSON has it, which is how another machine's arrive."""
         kind, message = fields.get("event"), one_line(str(fields.get("message")))
         with self._lock:
@@ -51,7 +51,7 @@ class Reporter:
                 _write(table(list(map(rows.of_json, fields["workers"])), terminal_width()))
             elif kind not in ("alert", "warning"):
                 if "session" in fields:
-                    message = state_line(name or fields["session"], fields["state"], message)
+                    message = state_line(fields["name"], fields["state"], message)
                 _write(message if kind == "start" else f"{time.strftime('[%H:%M:%S]')} {message}")
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from tests.agents.launch import Agent
 from tests.agents.model import Model
+from tests.driver.conftest import github, worktree  # noqa: F401
 
 
 @pytest.fixture
@@ -16,8 +17,8 @@ def launch(stage, model, repository, configure):
     configure()
     started = []
 
-    def start(install, *arguments, **options):
-        started.append(agent := Agent(stage, model, install, repository, **options))
+    def start(install, *arguments, folder=repository, **options):
+        started.append(agent := Agent(stage, model, install, folder, **options))
         agent.start(*arguments)
         return agent
 

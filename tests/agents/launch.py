@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.command import BABYSIT, snapshot
 from tests.support.frames import ROOT, Frame
 from tests.support.stage import eventually
 
@@ -103,7 +104,7 @@ def isolated(install, home, model, theme=None, variables=None):
     programs = [INSTALLS / install / "node_modules/.bin", Path(shutil.which("node")).parent]
     environment = {
         "HOME": home,
-        "PATH": ":".join(map(str, [*programs, "/usr/bin", "/bin"])),
+        "PATH": ":".join(map(str, [*programs, BABYSIT.parent, "/usr/bin", "/bin"])),
         "TERM": "tmux-256color",
         "COLORTERM": "truecolor",
         "LANG": "C.UTF-8",
@@ -118,11 +119,21 @@ class Agent:
     """`install` names a folder of INSTALLS: `claude`, or `claude-2.0.60` for another version."""
 
     def __init__(
-        self, stage, model, install, folder, *, size=(100, 30), theme=None, variables=None
+        self,
+        stage,
+        model,
+        install,
+        folder,
+        *,
+        size=(100, 30),
+        theme=None,
+        variables=None,
+        session="ao-1",
+        home=None,
     ):
-        self.stage, self.name, self.session = stage, install.partition("-")[0], "ao-1"
+        self.stage, self.name, self.session = stage, install.partition("-")[0], session
         self.asks_for_trust = self.name != "opencode"
-        self.home = stage.folder / "dev"
+        self.home = home or stage.folder / "dev"
         cleared, self._arguments = isolated(install, self.home, model, theme, variables)
         shell = (*cleared, "bash", "--norc", "--noprofile")
         line = stage.start(
@@ -148,6 +159,13 @@ class Agent:
         time.sleep(0.6)
         self.keys("Enter")
 
+    def back_to_the_prompt(self):
+        """Decline the dialog, let any queued turn run, and empty the box."""
+        self.keys("Escape")
+        time.sleep(1)
+        eventually(lambda: snapshot()[self.session]["state"] in ("IDLE", "COMPLETED"))
+        self.keys("C-e", "C-u")
+
     def kill(self):
         """kill -9 all that the shell started, and any daemon that lives in the agent's home."""
         for process in (family := self._shell.children(recursive=True) + self._daemons()):
@@ -164,4 +182,4 @@ class Agent:
 def past_the_trust_dialog(watch, agent):
     """Until a running `babysit watch` has brought the agent to its prompt."""
     answered = "; chose " if agent.asks_for_trust else "Watching"
-    eventually(lambda: "ao-1: IDLE" in watch.output.partition(answered)[2], 90)
+    eventually(lambda: f"{agent.session}: IDLE" in watch.output.partition(answered)[2], 90)

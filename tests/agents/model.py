@@ -19,6 +19,7 @@ class Reply:
 
     text: str = ""
     command: str | None = None  # a shell command to call
+    tool: tuple[str, dict] | None = None  # any other call to Claude's or Codex's tools
     status: int = 200
     hold: threading.Event | None = None
     pause: threading.Event | None = None
@@ -140,11 +141,11 @@ class _Handler(BaseHTTPRequestHandler):
         self._send({"type": "message_start", "message": _message(content=[])})
         deltas = ({"type": "text_delta", "text": word} for word in reply.words())
         block(0, {"type": "text", "text": ""}, deltas)
-        if reply.command:
-            call = {"type": "tool_use", "id": f"toolu_{next(_IDS)}", "name": "Bash", "input": {}}
-            arguments = json.dumps({"command": reply.command, "description": "Run a command"})
-            block(1, call, [{"type": "input_json_delta", "partial_json": arguments}])
-        stop = {"stop_reason": "tool_use" if reply.command else "end_turn"}
+        shell = "Bash", {"command": reply.command, "description": "Run a command"}
+        if tool := shell if reply.command else reply.tool:
+            call = {"type": "tool_use", "id": f"toolu_{next(_IDS)}", "name": tool[0], "input": {}}
+            block(1, call, [{"type": "input_json_delta", "partial_json": json.dumps(tool[1])}])
+        stop = {"stop_reason": "tool_use" if tool else "end_turn"}
         self._send({"type": "message_delta", "delta": stop, "usage": {"output_tokens": 30}})
         self._send({"type": "message_stop"})
 
@@ -161,17 +162,17 @@ class _Handler(BaseHTTPRequestHandler):
             event("output_text.delta", item_id=id_, output_index=0, content_index=0, delta=word)
         item["content"] = [{"type": "output_text", "text": reply.text}]
         event("output_item.done", output_index=0, item=item)
-        if reply.command:
-            call = {
-                "id": f"call_{id_}",
-                "call_id": f"call_{id_}",
-                **self._codex_call(reply.command),
-            }
+        if reply.command or reply.tool:
+            call = {"id": f"call_{id_}", "call_id": f"call_{id_}", **self._codex_call(reply)}
             event("output_item.done", output_index=1, item=call)
         usage = {"input_tokens": 900, "output_tokens": 30, "total_tokens": 930}
         event("completed", response={"id": id_, "usage": usage})
 
-    def _codex_call(self, command):
+    def _codex_call(self, reply):
+        if (command := reply.command) is None:
+            space, _, name = reply.tool[0].rpartition(".")
+            call = {"type": "function_call", "name": name, "arguments": json.dumps(reply.tool[1])}
+            return call | ({"namespace": space} if space else {})
         asks = {"sandbox_permissions": "require_escalated", "justification": "May I?"}
         tools = {tool.get("name") for tool in json.loads(self.raw).get("tools") or ()}
         forms = {

@@ -4,6 +4,8 @@ import json
 import os
 import random
 import threading
+import time
+from collections import Counter
 
 import pytest
 
@@ -13,6 +15,7 @@ from tests.support.stage import eventually
 
 pytestmark = [pytest.mark.agents, pytest.mark.parametrize("install", EVERY_AGENT)]
 SENDS = int(os.environ.get("SENDS", "50"))
+AIMED = int(os.environ.get("AIMED", "100"))
 
 
 @pytest.fixture
@@ -71,10 +74,41 @@ def test_a_message_during_a_turn_arrives_once(agent, model):
     first = model.will("First.", hold=(hold := threading.Event()))
     babysit("send", "-s", "ao-1", "Start")
     assert first.asked.wait(20)
-    babysit("send", "-s", "ao-1", input=message(1))
-    hold.set()
+    with Running("send", "-s", "ao-1", message(1)) as sender:
+        sender.expect("ao-1: queued" if agent.name == "codex" else "waiting to send")
+        hold.set()
+        assert sender.wait() == 0
     eventually(lambda: message(1) in "\n".join(texts(model.requests[-1])), 40)
     assert "\n".join(texts(model.requests[-1])).count("job-1-start") == 1
+
+
+def test_no_send_approves_a_dialog_that_opens_under_it(agent, model, stage, repository, catalog):
+    """Where text may go in during a turn, each dialog is aimed at the paste or at the key."""
+    during_turn = catalog.named(agent.name).submit_during_turn != "never"
+    chance, outcomes = random.Random(13), Counter()
+    for number in range(AIMED if during_turn else 2):
+        call = model.will("On it.", command=f"touch approved{number}", hold=threading.Event())
+        agent.say(f"Job {number}")
+        assert call.asked.wait(20)
+        stage.tmux("set-hook", "-g", "after-paste-buffer", f"wait-for -S pasted{number}")
+        with Running(
+            "send", "-s", "ao-1", "--timeout=3", chance.choice(("y", "1", "go on"))
+        ) as sent:
+            if not during_turn:
+                sent.expect("waiting to send")
+            elif number % 4:
+                stage.tmux("wait-for", f"pasted{number}")
+                time.sleep(chance.uniform(0.15, 0.45))
+            else:
+                time.sleep(chance.uniform(0, 0.25))
+            call.hold.set()
+            sent.wait()
+        outcomes[sent.output.splitlines()[-1]] += 1
+        eventually(lambda: snapshot()["ao-1"]["reason"] == "permission", 30)
+        assert not list(repository.glob("approved*"))
+        agent.back_to_the_prompt()
+    assert not list(repository.glob("approved*"))
+    print(*outcomes.items(), sep="\n")
 
 
 def test_nothing_is_typed_at_a_draft_a_dialog_or_a_shell(agent, model, repository):

@@ -51,3 +51,13 @@ def test_kill_9_in_the_middle_of_a_turn_is_dead(launch, model, install):
         agent.kill()
         assert watch.wait() == 3
     assert "[NOTIFY] ao-1: DEAD" in watch.output
+
+
+@pytest.mark.parametrize("place", ["worktree", "subfolder"])
+def test_trust_below_a_repository(place, launch, install, worktree, repository, configure, home):
+    (repository / "sub").mkdir()
+    agent = launch(install, folder=worktree if place == "worktree" else repository / "sub")
+    configure("trust: {folders: [~/shop, ~/worktree]}")
+    with Running("watch", "ao-1") as watch:
+        past_the_trust_dialog(watch, agent)
+    assert "[NOTIFY]" not in watch.output

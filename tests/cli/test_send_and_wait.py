@@ -1,4 +1,5 @@
 import json
+import os
 import resource
 from contextlib import ExitStack
 from dataclasses import replace
@@ -8,6 +9,7 @@ import pytest
 
 from classifiers.screen import plain
 from monitor import waiting
+from tests.monitor.test_identity import write_status
 from tests.support.command import Running, babysit
 from tests.support.frames import (
     DONE,
@@ -20,7 +22,10 @@ from tests.support.frames import (
     claude,
     frame,
 )
-from tests.support.stage import Listener
+from tests.support.stage import Listener, eventually
+
+VIEWING = "Viewing sub-agent — direct input is disabled"
+PASTED = b"\x1b[200~hello\x1b[201~"
 
 
 def test_a_message_arrives_whole_and_without_control_characters(stage):
@@ -40,12 +45,65 @@ def test_a_full_disk_is_a_sentence(stage):
     assert pane.typed == b""
 
 
-def test_dim_suggestion_text_is_no_draft_and_a_queue_counts(stage):
-    queued = frame("claude-2.1.358-queued-one-50x20")
-    agent = Listener(stage.show("ao-1"), WORKING, then=queued)
+def test_dim_suggestion_text_is_no_draft(stage):
+    agent = Listener(stage.show("ao-1"))
     agent.pane.paint(IDLE)
     answer = json.loads(babysit("send", "-s", "ao-1", "--json", "open", "a", "PR").stdout)
-    assert (answer["delivery"], agent.messages) == ("queued", ["open a PR"])
+    assert (answer["delivery"], agent.messages) == ("submitted", ["open a PR"])
+
+
+def test_a_busy_worker_gets_nothing_until_its_turn_has_ended(stage):
+    agent = Listener(stage.show("ao-1"))
+    agent.pane.paint(WORKING)
+    said = babysit("send", "-s", "ao-1", "--timeout", 0.5, "early", code=1).stderr
+    assert said.endswith("its turn has not ended. Nothing was typed.\n")
+    with Running("send", "-s", "ao-1", "hello") as sender:
+        sender.expect("waiting to send to ao-1: its turn has not ended")
+        agent.pane.paint(PERMISSION)
+        sender.expect("a dialog is open")
+        assert agent.pane.typed == b""
+        agent.pane.paint(DONE)
+        assert sender.wait() == 0
+    assert agent.messages == ["hello"]
+
+
+def test_a_turn_that_begins_after_the_paste_gets_no_enter(stage):
+    agent = Listener(stage.show("ao-1"), on_paste=WORKING.edited("❯\xa0", "❯\xa0hello"))
+    with Running("send", "-s", "ao-1", "hello") as sender:
+        sender.expect("the text is in its input box")
+        assert agent.pane.typed == PASTED
+        agent.pane.paint(DONE.edited("❯\xa0", "❯\xa0hello"))
+        assert sender.wait() == 0
+    assert agent.messages == ["hello"]
+
+
+def test_claudes_own_word_that_it_is_busy_forbids_the_key(stage, home):
+    pane = stage.show("ao-1", DONE)
+    write_status(home / ".claude", pane)
+    babysit("send", "-s", "ao-1", "--timeout", 0, "hello", code=1)
+    assert pane.typed == b""
+
+
+def test_codex_gets_it_during_a_turn_by_tab_but_a_command_waits(stage):
+    shown = frame("codex-0.177.4-viewing-finished-subagent-100x30")
+    busy = replace(shown, title="⠋ shop").edited(VIEWING, "")
+    pane = stage.show("ao-1", busy)
+    pane.paint(busy.edited("›", "\x1b[?2004h›"))
+    assert "has not ended" in babysit("send", "-s", "ao-1", "--timeout=0", "/new", code=1).stderr
+    with Running("send", "-s", "ao-1", "hello"):
+        eventually(lambda: pane.typed == PASTED)
+        pane.paint(replace(shown, title=busy.title).edited(VIEWING, "\x1b[0mhello"))
+        eventually(lambda: pane.typed == PASTED + b"\t")
+
+
+def test_under_a_control_mode_client_it_goes_in_only_when_no_key_has_come_lately(stage):
+    agent = Listener(stage.show("ao-1"))
+    with stage.control_client("ao-1"), Running("send", "-s", "ao-1", "hello") as sender:
+        sender.expect("someone may be typing")  # its terminal is new
+        assert agent.pane.typed == b""
+        os.utime(agent.pane.tty, (0, 0))
+        assert sender.wait() == 0
+    assert agent.messages == ["hello"]
 
 
 @pytest.mark.parametrize(
@@ -54,6 +112,9 @@ def test_dim_suggestion_text_is_no_draft_and_a_queue_counts(stage):
         (PERMISSION, "a dialog is open"),
         (TRUST_ON_YES, "a dialog is open"),
         (frame("claude-2.1.100-usage-limit-80x24"), "a dialog is open"),
+        (frame("claude-2.1.358-viewing-subagent-100x30"), "shows a subagent"),
+        (frame("claude-2.1.358-viewing-finished-subagent-100x30"), "shows a subagent"),
+        (frame("codex-0.177.4-viewing-finished-subagent-100x30"), "shows a subagent"),
         (QUEUED, "holds a draft"),
         (claude("done-transcript-view"), "no input box"),
         (DONE.edited("❯\xa0", "!\xa0"), "no input box"),
@@ -93,12 +154,13 @@ def test_a_swallowed_enter_is_repeated_but_the_paste_never(deaf, code, messages,
 
 
 def test_senders_never_interleave(stage):
-    queued = frame("claude-2.1.358-queued-one-50x20")
-    agent = Listener(stage.show("ao-1"), then=queued)
+    agent = Listener(stage.show("ao-1"))
     with ExitStack() as stack:
-        senders = [stack.enter_context(Running("send", "-s", "ao-1", f"job {n}")) for n in range(4)]
-        assert [sender.wait() for sender in senders] == [0] * 4
-    assert sorted(agent.messages) == [f"job {n}" for n in range(4)]
+        senders = [stack.enter_context(Running("send", "-s", "ao-1", f"job {n}")) for n in range(3)]
+        for count in (1, 2, 3):
+            eventually(lambda n=count: sum(s.process.poll() == 0 for s in senders) == n)
+            agent.pane.paint(DONE)
+    assert sorted(agent.messages) == [f"job {n}" for n in range(3)]
 
 
 def test_send_wait_waits_for_its_own_turn(stage):
@@ -158,7 +220,7 @@ def test_a_server_that_ends_ends_the_wait(stage, rig):
 
 
 @pytest.mark.parametrize(
-    "words", [("send", "-s", "x", " \x03"), ("send", "-s", "x", "--timeout", "1", "a"), ("wait",)]
+    "words", [("send", "-s", "x", " \x03"), ("send", "-s", "x", "--until", "idle", "a"), ("wait",)]
 )
 def test_misuse(words):
     babysit(*words, code=2)

@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
+from monitor import programs
 from monitor.errors import TmuxError
-from monitor.observe import server, tmux
+from monitor.observe import tmux
 from tests.support.command import BABYSIT, babysit, snapshot
 from tests.support.frames import DONE, IDLE, WORKING, Frame, claude
 from tests.support.stage import Stage, eventually
@@ -33,6 +34,7 @@ def test_json_has_every_key_and_a_snapshot_writes_nothing(stage, repository, hom
     worker = snapshot()["ao-1"]
     assert worker.pop("since")[:2] == "20"
     assert worker == {
+        "name": "ao-1",
         "session": "ao-1",
         "pane": pane.id,
         "agent": "claude",
@@ -45,15 +47,6 @@ def test_json_has_every_key_and_a_snapshot_writes_nothing(stage, repository, hom
         "resets_at": None,
     }
     assert not (home / ".cache").exists()
-
-
-def test_a_second_agent_answers_to_the_name_that_the_table_gives_it(stage):
-    stage.show("work", IDLE)
-    second = stage.show("work", WORKING, split=True)
-    name = babysit("snapshot").stdout.splitlines()[2].split()[0]
-    assert name == f"work.{second.id}"
-    assert snapshot(name)["work"]["pane"] == second.id
-    assert f"pane {second.id}" in babysit("explain", name).stdout
 
 
 def test_it_shows_aos_workers_and_every_agent(stage, home):
@@ -129,6 +122,6 @@ def test_no_server_is_not_the_same_as_no_workers(stage):
 
 def test_tmux_missing(home, monkeypatch):
     monkeypatch.setenv("PATH", str(home))
-    monkeypatch.setattr(server, "_BEYOND_CRON", ())
+    monkeypatch.setattr(programs, "_BEYOND_CRON", ())
     with pytest.raises(TmuxError, match="tmux is not installed"):
         tmux.Tmux().run("list-panes")

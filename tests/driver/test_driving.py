@@ -143,25 +143,20 @@ def test_nothing_is_said_about_a_commit_that_was_replaced(agent, github, worktre
     assert "waiting for a push" in watch.said("note")[-1]
 
 
-def test_a_worker_that_ao_tracks_gets_it_through_ao(
+def test_aos_worker_gets_it_from_us_and_not_through_ao(
     agent, github, rig, home, worktree, monkeypatch
 ):
     sessions = home / ".agent-orchestrator/x/sessions"
     sessions.mkdir(parents=True)
     (sessions / "app-3").write_text(f"tmuxName=ao-1\nworktree={worktree}\npr={URL}/pull/661\n")
-    (home / "working").write_text(WORKING.painted())
     (home / "bin").mkdir()
-    (home / "bin/ao").write_text(
-        f'#!/bin/sh\necho "$AO_SESSION_ID$*" >>{home}/ao.log\n'
-        f"cat {home}/working >{agent.pane.tty}\n"
-    )
+    (home / "bin/ao").write_text(f"#!/bin/sh\ntouch {home}/ao.ran\n")
     (home / "bin/ao").chmod(0o755)
     monkeypatch.setenv("PATH", f"{home}/bin:{os.environ['PATH']}")
-    monkeypatch.setenv("AO_SESSION_ID", "boss")
     watch = rig()
     poll(watch, 3)
-    assert (home / "ao.log").read_text().startswith("send app-3 DRIVER (babysit): types")
-    assert (agent.pane.typed, len(watch.said("sent")), watch.alerts) == (b"", 1, [])
+    assert watch.said("sent") == [f"submitted: {agent.messages[0]}"]
+    assert not (home / "ao.ran").exists()
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,9 @@ class Machine:
             self._sshd = psutil.Popen([SSHD, "-De", "-f", self.home / "sshd"], stderr=log)
         eventually(lambda: self._sshd.net_connections())
 
+    def processes(self):
+        return self._sshd.children(recursive=True)
+
     def drop(self):
         if self._sshd.poll() is None:
             family = [self._sshd, *self._sshd.children(recursive=True)]
@@ -113,6 +116,15 @@ def test_wait_returns_for_the_first_worker_on_any_machine(far, stage, configure)
     far.stage.show("ao-1", WORKING), far.stage.show("ao-2", ERRORED)
     said = babysit("wait", "ao-1", "box:ao-1", "box:ao-2", "--any", "--json").stdout
     assert [worker["session"] for worker in json.loads(said)["workers"]] == ["box:ao-2"]
+
+
+def test_a_send_that_waits_there_says_so_here_and_ends_with_ours(far):
+    far.stage.show("ao-7", WORKING)
+    with Running("send", "--host", "box", "-s", "ao-7", "Later") as sender:
+        sender.expect("babysit: box: waiting to send to ao-7")
+        theirs = [p for p in far.processes() if "--session=ao-7" in p.cmdline()]
+        sender.process.terminate()
+        assert theirs and not psutil.wait_procs(theirs, 10)[1]
 
 
 def test_send_waits_for_its_turn(far):

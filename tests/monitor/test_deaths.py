@@ -42,9 +42,7 @@ def test_an_agent_under_a_shell_stopped_resumed_and_killed(shell, rig):
     os.kill(pid, signal.SIGKILL)
     becomes(watch, "DEAD", "shell")
     watch.step(4)
-    assert watch.alerts[-1].endswith(
-        f"tmux respawn-pane -k -t %0 -c {watch.workers[0].history.folder} claude"
-    )
+    assert watch.alerts[-1].endswith(f"respawn-pane -k -t %0 -c {watch.workers[0].folder} claude")
 
 
 def test_an_agent_inside_a_launch_script_is_alive(shell, rig, home):
@@ -85,7 +83,7 @@ def test_a_shell_over_a_leftover_screen(stage, rig):
     watch = rig()
     assert watch.step().activity.startswith("(shell in the foreground")
     watch.step(4)
-    assert watch.alerts[0].endswith("ao session restore app-7")
+    assert watch.alerts[0].startswith("0123456789ab-app-7: DEAD")
 
 
 @pytest.mark.parametrize(("last", "alerts", "code"), [(WORKING, 1, 3), (DONE, 0, 0)])
@@ -109,7 +107,7 @@ def test_one_of_two_agents_in_a_session_vanishes(stage, rig):
     stage.tmux("kill-pane", "-t", first.id)
     watch.step()
     watch.step(4)
-    assert {w.name: w.state for w in watch.workers} == {"ao-1": "DEAD", "ao-1.%1": "WORKING"}
+    assert {w.name: w.state for w in watch.workers} == {"ao-1.%0": "DEAD", "ao-1.%1": "WORKING"}
     assert len(watch.alerts) == 1
 
 

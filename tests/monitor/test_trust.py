@@ -8,9 +8,17 @@ from dataclasses import replace
 
 import pytest
 
-from monitor.observe.panes import last_keypress
 from monitor.remediation.keys import Key, press
-from tests.support.frames import IDLE, PERMISSION, ROOT, TRUST_ON_NO, TRUST_ON_YES, WORKING, Frame
+from tests.support.frames import (
+    IDLE,
+    PERMISSION,
+    ROOT,
+    TRUST_ON_NO,
+    TRUST_ON_YES,
+    WORKING,
+    Frame,
+    frame,
+)
 from tests.support.stage import DOWN, ENTER, eventually
 
 
@@ -121,6 +129,46 @@ def test_a_listed_folder_is_trusted_under_agents(stage, rig, configure, reposito
     eventually(lambda: pane.typed == ENTER)
 
 
+@pytest.mark.parametrize(
+    ("shown", "folders", "answered"),
+    [
+        ("claude-2.1.358-trust-worktree-100x30", "", True),
+        ("claude-2.1.358-trust-worktree-100x30", "~/trees, ~/shop", True),
+        ("claude-2.1.358-trust-worktree-100x30", "~/trees", False),
+        ("claude-2.1.358-trust-worktree-100x30", "~/shop", False),
+        ("codex-0.177.4-trust-worktree-100x30", "~/trees", False),
+        ("gemini-0.72.0-trust-hooks-100x30", "~/trees", True),
+    ],
+)
+def test_in_a_worktree_the_main_repository_may_be_trusted_too(
+    shown, folders, answered, stage, rig, configure, repository, home
+):
+    configure(f"trust: {{folders: [{folders}]}}")
+    subprocess.run(["git", "worktree", "add", "-q", home / "trees/a"], cwd=repository, check=True)
+    pane = stage.show("ao-1", frame(shown), folder=home / "trees/a")
+    if answered:
+        rig().step()
+        eventually(lambda: pane.typed)
+    else:
+        assert "which is not in trust.folders" in refused(rig(), pane)
+
+
+def test_a_subfolder_does_not_vouch_for_its_repository(stage, rig, configure, repository):
+    configure("trust: {folders: [~/shop/sub]}")
+    (repository / "sub").mkdir()
+    pane = stage.show("ao-1", TRUST_ON_YES, folder=repository / "sub")
+    assert f"that would trust {repository}," in refused(rig(), pane)
+
+
+def test_a_control_mode_client_may_be_a_person_in_any_window(stage, rig):
+    pane, elsewhere = stage.show("ao-1", TRUST_ON_YES), stage.show("ao-2", TRUST_ON_YES)
+    stage.tmux("new-window", "-t", "=ao-1:", "sleep 99")
+    with stage.control_client("ao-1"):
+        rig("ao-2").step()
+        eventually(lambda: elsewhere.typed == ENTER)
+        assert "control-mode client" in refused(rig("ao-1"), pane)
+
+
 def test_a_local_folder_does_not_vouch_for_a_remote_one(stage, rig, configure, home):
     configure(f"trust: {{folders: [{home}]}}")
     pane = stage.show("ao-1", replace(TRUST_ON_YES, command="ssh"))
@@ -173,7 +221,7 @@ def test_it_holds_off_while_a_person_types(stage, rig, clock):
     environment = os.environ | {"TERM": "xterm"}
     with subprocess.Popen(attach, stdin=terminal, stdout=terminal, env=environment) as client:
         try:
-            eventually(lambda: last_keypress(watch.fleet.tmux, pane.id))
+            eventually(lambda: stage.tmux("list-clients"))
             os.write(keyboard, b"x")
             eventually(lambda: pane.typed == b"x")
             assert watch.step().history.attempted is None

@@ -27,9 +27,9 @@ def babysit(*words, code=0, timeout=60, **options):
 
 
 def snapshot(*words, **options):
-    """The workers by session."""
+    """The workers by name."""
     workers = json.loads(babysit("snapshot", "--json", *words, **options).stdout)["workers"]
-    return {worker["session"]: worker for worker in workers}
+    return {worker["name"]: worker for worker in workers}
 
 
 class Running:

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import threading
 import time
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -157,6 +158,15 @@ class Stage:
             where = ("new-session", "-d", "-s", session, "-x", frame.cols, "-y", frame.rows)
         facts = "#{pane_id} #{pane_tty} #{pane_pid}"
         return self.tmux(*where, "-c", folder or self.folder, "-PF", facts, *command)
+
+    @contextmanager
+    def control_client(self, session):
+        """What iTerm2 attaches. Gives a function that runs a command through it."""
+        command = ["tmux", "-S", self.socket, "-C", "attach", "-t", session]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "bufsize": 0}
+        with subprocess.Popen(command, **pipes) as client:
+            eventually(lambda: self.tmux("list-clients"))
+            yield lambda line: client.stdin.write(f"{line}\n".encode())
 
     def screen(self, session):
         return self.tmux("capture-pane", "-p", "-t", f"={session}:")

@@ -18,7 +18,7 @@ from monitor.orchestration.errors import RunError
 from monitor.orchestration.ledger import Effect
 from monitor.orchestration.results import Result
 from monitor.orchestration.run import Run
-from monitor.remediation import MAX_MESSAGE, messages
+from monitor.remediation import MAX_MESSAGE, messages, readiness
 from monitor.supervisor import Supervisor
 from monitor.worker import Worker
 
@@ -138,7 +138,7 @@ class Crew:
     def _send(self, effect: Effect, job: Job, worker: Worker) -> None:
         assert worker.seen is not None
         now = self._fleet.clock.now().awake
-        if why := messages.refusal(worker.seen):
+        if why := readiness.refusal(worker.seen):
             if now - self._unsent_since.setdefault(effect.id, now) > _PATIENCE:
                 self._unsent_since[effect.id] = float("inf")
                 self._supervisor.tell(worker, f"cannot be given its task: {why}.")
@@ -154,7 +154,7 @@ class Crew:
             return
         jobs.prepare(path)
         self._keep(effect, replace(job, phase="sending", before=worker.history.subject))
-        deliver = partial(messages.send, self._fleet, worker.seen.pane, text)
+        deliver = partial(messages.send, self._fleet, worker.seen, text)
         self._sending.start(worker, partial(messages.attempt, deliver))
 
     def _judge(self, effect: Effect, job: Job) -> None:
