@@ -39,7 +39,10 @@ def poll(
 ) -> Poll | GitHubError:
     github = GitHub(folder, cancelled)
     try:
-        pr = github.pull_request(which, checks=True)
+        asked = (
+            github.pull_request(w, checks=True) for w in ([which] if which else _heads(folder))
+        )
+        pr = next(filter(None, asked), None)
         if pr is None:
             return Poll("its branch has no pull request yet")
         checks, name = pr.checks(), f"PR #{pr.number}"
@@ -64,6 +67,18 @@ def poll(
             f"{name} passes" if len(passed) == len(checks) else f"{name} has checks still running"
         )
     return Poll(note, pr.head_ref_oid, failing, passed, bool(checks) and len(passed) == len(checks))
+
+
+def _heads(folder: Path) -> list[str | None]:
+    """How to ask for the folder's PR. With None, gh goes by the branch that this one tracks.
+
+    ao starts each branch from `origin/main`, which it tracks until a `git push -u`.
+    """
+    git = Git(folder)
+    branch = (git("symbolic-ref", "--short", "HEAD") or "").strip()
+    tracked = (git("config", f"branch.{branch}.merge") or "").strip()
+    differs = tracked.startswith("refs/heads/") and tracked != f"refs/heads/{branch}"
+    return [branch, None] if differs and not branch.lstrip("#").isdigit() else [None]
 
 
 def _read(

@@ -53,6 +53,13 @@ def test_failure_second_poll_one_message_then_silence(agent, github, configure, 
     assert (home / ".cache/babysit/ao-1.last_driver_types").read_text().strip().isdigit()
 
 
+def test_a_branch_that_tracks_main_as_aos_do(agent, github, worktree, rig):
+    git(worktree, "config", "branch.fix/cart.remote", "origin")
+    git(worktree, "config", "branch.fix/cart.merge", "refs/heads/main")
+    poll(rig(), 2)
+    assert len(agent.messages) == 1
+
+
 def test_a_plain_watch_asks_github_nothing(agent, github, configure, rig):
     configure()
     poll(rig(), 3)
