@@ -8,7 +8,7 @@ signs:
   - '^(?:›(?: |$)|▌)'
   - '^[•◦■] \S'
   - '^.{0,6}(?:>_ (?:OpenAI Codex|You are using)|Welcome to Codex|You are running Codex)'
-  - '^  (?:Press enter to (?:confirm(?: or\n.*)?|continue)|tab to add notes|enter(?:/esc)? (?:continue|select|confirm) ·)'
+  - '^  (?:Press enter to (?:confirm(?: or\n.*)?|continue)|tab to add notes|t trust all|enter(?:/esc)? (?:continue|select|confirm) ·)'
   - '^  (?:← for agents|.{0,200}\d% context left)'
 submit_during_turn: tab  # it queues, and submits at rest; no dialog takes it or a paste
 
@@ -20,7 +20,7 @@ layout:
     - {prompt: '›(?: |$)', footer: 'context left|for shortcuts|for agents|tab to queue| ·\s{1,3}[~/]', footer_rows: 5}
     - {prompt: '›(?: (?!\d{1,2}\. )|$)', footer_rows: 10}
     - {top: '(?!▌)', prompt: '▌ ?', footer: '⏎ send|context left|for shortcuts', footer_rows: 3}
-  covered: '[•◦■✗▸─╭]| {0,4}[›>] \d{1,2}\. | {1,2}(?:Press enter to|tab to add notes|enter to submit|Question \d)'
+  covered: '[•◦■✗▸─╭]| {0,4}[›>] \d{1,2}\. | {1,2}(?:Press enter to|tab to add notes|enter to submit|Question \d|t trust all)'
   placeholder_style: dim
   placeholder: 'Ask Codex to do anything|Explain this codebase|Summarize recent commits|Implement \{feature\}|.* @filename|Run /review on my current changes|Use /skills to list available skills'
   other_mode: '!'
@@ -79,6 +79,12 @@ rules:
     region: dialog
     match: '^> You are (?:running Codex )?in /'
     unless: [{region: screen, match: '^[•■] '}]
+    state: TUI-BLOCKED
+    reason: setup
+  - id: hooks-review
+    region: dialog
+    rows: 2
+    match: '^  t trust all'
     state: TUI-BLOCKED
     reason: setup
   - id: plan

@@ -9,6 +9,7 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.timing import seconds_until
 from tests.agents.launch import EVERY_AGENT, past_the_trust_dialog
 from tests.support.command import Running, babysit, snapshot
 from tests.support.stage import eventually
@@ -82,26 +83,22 @@ def test_a_message_during_a_turn_arrives_once(agent, model):
     assert "\n".join(texts(model.requests[-1])).count("job-1-start") == 1
 
 
-def test_no_send_approves_a_dialog_that_opens_under_it(agent, model, stage, repository, catalog):
-    """Where text may go in during a turn, each dialog is aimed at the paste or at the key."""
+def test_no_send_approves_a_dialog_that_opens_under_it(agent, model, repository, catalog):
     during_turn = catalog.named(agent.name).submit_during_turn != "never"
-    chance, outcomes = random.Random(13), Counter()
-    for number in range(AIMED if during_turn else 2):
+    chance, outcomes, delay = random.Random(13), Counter(), 0.0
+    for number in range(-1, AIMED if during_turn else 1):
         call = model.will("On it.", command=f"touch approved{number}", hold=threading.Event())
         agent.say(f"Job {number}")
         assert call.asked.wait(20)
-        stage.tmux("set-hook", "-g", "after-paste-buffer", f"wait-for -S pasted{number}")
-        with Running(
-            "send", "-s", "ao-1", "--timeout=3", chance.choice(("y", "1", "go on"))
-        ) as sent:
-            if not during_turn:
-                sent.expect("waiting to send")
-            elif number % 4:
-                stage.tmux("wait-for", f"pasted{number}")
-                time.sleep(chance.uniform(0.15, 0.45))
-            else:
-                time.sleep(chance.uniform(0, 0.25))
-            call.hold.set()
+        time.sleep(1.2 * during_turn)  # Codex holds a dialog back for a second after any typing
+        # The first dialog shows how long one takes. The rest are aimed at the paste.
+        lead = delay - chance.uniform(0.25, 0.55)
+        threading.Timer(max(-lead, 0), call.hold.set).start()
+        if number < 0:
+            delay = seconds_until(lambda: "touch approved-1" in agent.screen)
+        time.sleep(max(lead, 0))
+        text = chance.choice(("y", "1", "go on"))
+        with Running("send", "-s", "ao-1", "--timeout=3", text) as sent:
             sent.wait()
         outcomes[sent.output.splitlines()[-1]] += 1
         eventually(lambda: snapshot()["ao-1"]["reason"] == "permission", 30)
