@@ -11,8 +11,8 @@ from pathlib import Path
 
 from benchmarks.timing import medians, private_stage, seconds_until
 from monitor.claude.marketplace import PLUGIN
-from monitor.logbook.store import Entry, Store
-from monitor.orchestration import runs
+from monitor.history.database import Entry, Store
+from monitor.orchestration.store import locate
 from tests.support.command import BABYSIT, babysit
 from tests.support.frames import DONE, WORKING, Frame
 from tests.support.runs import BABYSITTER
@@ -86,7 +86,7 @@ def fill(stage, first, last):
             ]
             store.add(entries, [name], now - 20_000, 0)
             store.add((), [name], now, 30_000)
-            runs.create(Path.home() / f".a5c/runs/r{number}", "p", None, None, {})
+            locate.create(Path.home() / f".a5c/runs/r{number}", "p", None, None, {})
             (library / f"p{number}.js").write_text("export async function process() {}")
 
 

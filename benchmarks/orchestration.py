@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import medians, private_stage, report
-from monitor.orchestration import results
-from monitor.orchestration.run import Run
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.tasks import results
 from tests.support.runs import BABYSITTER, SDK, Flow
 
 ROUNDS = 5

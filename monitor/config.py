@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from classifiers import State
 from classifiers.documents import read_mapping
 from monitor.errors import BabysitError
-from monitor.files import config_folder
+from monitor.support.files import config_folder
 
 MIN_POLL = 0.01
 MAX_SECONDS = 365 * 86400

@@ -9,14 +9,16 @@ from hashlib import sha256
 
 import pytest
 
-from monitor import rows
+from monitor.ci.logs.scan import find_failure
 from monitor.config import load_config
-from monitor.driver.logs import find_failure
 from monitor.errors import BabysitError
-from monitor.orchestration import approvals, results, values, views
-from monitor.orchestration.run import Run
+from monitor.orchestration import approvals, views
+from monitor.orchestration.store import values
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.tasks import results
 from monitor.remote.host import Host
-from monitor.top.drawing import preview
+from monitor.views import rows
+from monitor.views.top.drawing import preview
 from tests.support.frames import PERMISSION, ROOT
 
 PIECES = (

@@ -9,7 +9,7 @@ import pytest
 
 from monitor.claude import binding
 from monitor.config import load_config
-from monitor.logbook.store import Store
+from monitor.history.database import Store
 from tests.support.command import babysit
 from tests.support.frames import ROOT
 from tests.support.runs import Flow, answer

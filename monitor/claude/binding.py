@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from monitor.errors import BabysitError
-from monitor.files import write_private
+from monitor.support.files import write_private
 
 VARIABLE = "BABYSITTER_SESSION_ID"
 

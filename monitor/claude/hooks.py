@@ -12,10 +12,10 @@ from pathlib import Path
 
 from monitor.claude import binding as bindings
 from monitor.claude.binding import Binding
-from monitor.files import end_of
-from monitor.orchestration.ledger import BREAKPOINT, SHORT_SLEEP, SLEEP, Effect
-from monitor.orchestration.run import Run
-from monitor.orchestration.values import Record
+from monitor.orchestration.store.ledger import BREAKPOINT, SHORT_SLEEP, SLEEP, Effect
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.store.values import Record
+from monitor.support.files import end_of
 
 STALLS = 3
 _TRANSCRIPT_END = 4 << 20

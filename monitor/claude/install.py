@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from monitor.errors import BabysitError
-from monitor.files import write_whole
+from monitor.support.files import write_whole
 
 SKILL = Path(__file__).with_name("plugin") / "skills/babysit/SKILL.md"
 _SEAL = re.compile(rb"(.*)<!-- Written by babysit install-skill: (\w+) -->\n", re.DOTALL)

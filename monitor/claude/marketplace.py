@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from monitor.errors import BabysitError
-from monitor.files import private_folder, state_folder
+from monitor.support.files import private_folder, state_folder
 
 PLUGIN = Path(__file__).with_name("plugin")
 _ID = "babysitter@babysit"

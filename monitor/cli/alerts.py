@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import click
 
 from monitor.cli.options import not_nan
-from monitor.detached import DetachedWatch, Fields
 from monitor.errors import BabysitError
-from monitor.oneline import one_line
-from monitor.programs import own_command
+from monitor.support.programs import own_command
+from monitor.support.text import one_line
+from monitor.watch.detached import DetachedWatch, Fields
 
 _GLANCE = 0.2
 _STAY = 25 * 60  # Claude Code ends a monitor or a background command after 30 minutes

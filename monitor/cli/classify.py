@@ -9,8 +9,8 @@ import msgspec
 from classifiers.resets import reset_time
 from monitor.cli.options import json_option
 from monitor.cli.screens import read_saved, screen_options
-from monitor.clock import iso
-from monitor.profiles import user_catalog
+from monitor.observe.profiles import user_catalog
+from monitor.support.clock import iso
 
 
 @click.command()

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import click
 
+from monitor.cli.name_kinds import TMUX, target
 from monitor.cli.options import chosen_address
-from monitor.clock import Clock
 from monitor.config import Config, load_config
 from monitor.errors import BabysitError
-from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
-from monitor.observe.tmux import Tmux
-from monitor.profiles import user_catalog
-from monitor.selection import Selection, SharedName
-from monitor.targets import TMUX, target
-from monitor.worker import Worker
+from monitor.observe.profiles import user_catalog
+from monitor.support.clock import Clock
+from monitor.tmux.client import Tmux
+from monitor.workers.fleet import Fleet
+from monitor.workers.selection import Selection, SharedName
+from monitor.workers.worker import Worker
 
 
 def chosen_config() -> Config:

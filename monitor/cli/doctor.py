@@ -3,9 +3,9 @@
 import click
 
 from monitor.cli.context import chosen_config, chosen_tmux
+from monitor.cli.doctor_checks import examine, try_channels
 from monitor.cli.options import chosen_address, place_options
-from monitor.doctor import examine, try_channels
-from monitor.oneline import one_line
+from monitor.support.text import one_line
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 

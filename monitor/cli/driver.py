@@ -5,13 +5,13 @@ from typing import IO, Any
 
 import click
 
+from monitor.ci import advice
+from monitor.ci.logs.failures import located
+from monitor.ci.logs.scan import find_failure
+from monitor.ci.poll import files_of
 from monitor.cli.context import chosen_config, named
 from monitor.cli.options import complete_names
 from monitor.cli.watch import WatchOptions, start, watch_options
-from monitor.driver import advice
-from monitor.driver.failures import located
-from monitor.driver.logs import find_failure
-from monitor.driver.poll import files_of
 from monitor.errors import BabysitError
 from monitor.observe.repository import top_folder
 

@@ -11,10 +11,10 @@ from monitor.cli.context import look_at
 from monitor.cli.options import complete_names, place_options
 from monitor.cli.screens import read_saved, screen_options
 from monitor.errors import BabysitError, TmuxError, UnknownNameError
-from monitor.profiles import user_catalog
+from monitor.observe.profiles import user_catalog
 from monitor.remediation.attempts import holding_back
+from monitor.remediation.limits import holding_off
 from monitor.remediation.policy import decide
-from monitor.remediation.resume import holding_off
 from monitor.views import explanation
 
 

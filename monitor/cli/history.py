@@ -9,13 +9,13 @@ import click
 import msgspec
 
 from monitor.cli.options import chosen_address, complete_names, json_option, place_options
-from monitor.clock import iso, span
 from monitor.config import Seconds
 from monitor.errors import BabysitError
-from monitor.logbook import store, timeline
-from monitor.logbook.store import Entry, Store, Watched
-from monitor.naming import answers_to
+from monitor.history import database, timeline
+from monitor.history.database import Entry, Store, Watched
+from monitor.support.clock import iso, span
 from monitor.views.history import lines
+from monitor.workers.naming import answers_to
 
 
 @click.command()
@@ -67,10 +67,10 @@ def _worker(session: str, spans: list[timeline.Span]) -> dict[str, object]:
 
 
 def _read(start: float) -> tuple[list[Entry], list[Watched]]:
-    if not store.path().exists():
+    if not database.path().exists():
         return [], []
     try:
         with closing(Store(chosen_address().socket, patience=5)) as opened:
             return opened.read(start)
     except (sqlite3.Error, OSError) as error:
-        raise BabysitError(f"{store.path()} cannot be read: {error}.") from error
+        raise BabysitError(f"{database.path()} cannot be read: {error}.") from error

@@ -7,7 +7,7 @@ import click
 
 from monitor.cli.options import chosen_address
 from monitor.config import Config
-from monitor.remote import tether
+from monitor.remote import heartbeat
 
 if TYPE_CHECKING:
     from monitor.remote.host import Host
@@ -24,9 +24,9 @@ def this_machine() -> "Host":
 
 def plan(names: Sequence[str], hosts: Sequence[str], config: Config) -> Plan:
     """Each machine's names, or nothing if only this one is concerned."""
-    if tether.asked():
-        if tether.asked() == tether.TETHERED:
-            tether.hold()
+    if heartbeat.asked():
+        if heartbeat.asked() == heartbeat.TETHERED:
+            heartbeat.hold()
         return {}
     known = hosts or config.hosts
     if not known:

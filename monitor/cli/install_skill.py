@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from monitor.claude import install
-from monitor.files import claude_folder
+from monitor.support.files import claude_folder
 
 
 @click.command("install-skill")

@@ -4,9 +4,9 @@ import os
 
 import click
 
-from monitor import rows
 from monitor.cli.context import chosen_config, everyone, look_at, open_fleet
 from monitor.cli.options import chosen_address, complete_names, place_options
+from monitor.views import rows
 
 
 @click.command()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from monitor.observe.server import Address
+from monitor.tmux.address import Address
 
 if TYPE_CHECKING:
     from classifiers import State

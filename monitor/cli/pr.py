@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
+from monitor.ci.lookup import worker_for
 from monitor.cli.context import chosen_config, everyone, open_fleet
 from monitor.cli.watch import WatchOptions, start, watch_options
-from monitor.driver.lookup import worker_for
-from monitor.events import Event
-from monitor.selection import Selection
 from monitor.views.report import Reporter
+from monitor.watch.events import Event
+from monitor.workers.selection import Selection
 
 
 @click.command()

@@ -8,9 +8,9 @@ from classifiers import State
 from classifiers.states import TIMED
 from monitor.cli.context import look_at
 from monitor.cli.options import complete_names, place_options
+from monitor.cli.record_fixture import Label, save
 from monitor.errors import BabysitError
 from monitor.observe.processes import Kind
-from monitor.recording import Label, save
 
 
 @click.command()

@@ -15,10 +15,10 @@ from monitor.cli.options import chosen_address
 from monitor.config import Config
 from monitor.errors import DIED, TIMED_OUT, BabysitError
 from monitor.notify.channels import configured
-from monitor.oneline import one_line
+from monitor.remote.forwarding import Relay
 from monitor.remote.host import SSH_FAILED, Host, UnreachableError
-from monitor.remote.relay import Relay
 from monitor.remote.streams import Ended, Streams
+from monitor.support.text import one_line
 from monitor.views.report import Reporter, state_line
 
 _GRACE = 5.0  # for each machine to end by itself when the time is up

@@ -10,7 +10,7 @@ from monitor.cli.options import host_option, wait_options
 from monitor.cli.target import chosen_target, session_option
 from monitor.errors import BabysitError
 from monitor.remediation import MAX_MESSAGE
-from monitor.wrapper import control
+from monitor.wrapper import client
 from monitor.wrapper.keys import key_text
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def send(
         send_to_worker(chosen, _text(words), then_wait, until, timeout, as_json)
         return
     text = (_text(words) if words or not keys else "") + "".join(map(key_text, keys))
-    sent = control.ask(chosen, "send", text=text, newline=not (no_newline or keys))
+    sent = client.ask(chosen, "send", text=text, newline=not (no_newline or keys))
     if then_wait:
         _wait_for_command(chosen.id, until, timeout, as_json, sent)
     elif as_json:
@@ -74,10 +74,10 @@ def send(
 def _wait_for_command(
     id_: str, until: "set[State]", timeout: float | None, as_json: bool, sent: dict[str, Any]
 ) -> None:
-    from monitor import waiting
     from monitor.cli.context import chosen_config, open_fleet
     from monitor.cli.wait import wait_and_exit
-    from monitor.selection import Selection
+    from monitor.workers import waiting
+    from monitor.workers.selection import Selection
 
     fleet = open_fleet(Selection(commands=(id_,)), chosen_config())
     wait_and_exit(fleet, waiting.reached(fleet, until), until, timeout, as_json, **sent)

@@ -8,14 +8,14 @@ import click
 import msgspec
 
 from classifiers import State
-from monitor import waiting
 from monitor.cli.context import look_at
 from monitor.cli.target import as_worker
 from monitor.cli.wait import wait_and_exit
 from monitor.errors import BabysitError, NotSentError
-from monitor.logbook.keeper import Keeper
+from monitor.history.recorder import Keeper
 from monitor.remediation import messages
-from monitor.remote import tether
+from monitor.remote import heartbeat
+from monitor.workers import waiting
 
 
 def send_to_worker(
@@ -33,8 +33,8 @@ def send_to_worker(
     def on_wait(why: str) -> None:
         click.echo(f"babysit: waiting to send to {worker.name}: {why}.", err=True)
 
-    if tether.asked():
-        tether.end_with_reader()
+    if heartbeat.asked():
+        heartbeat.end_with_reader()
     try:
         delivery, before = messages.send(fleet, seen, text, patience=left(), on_wait=on_wait)
     except NotSentError as error:

@@ -12,8 +12,8 @@ from monitor.cli.options import json_option
 from monitor.cli.run import exit_with
 from monitor.cli.target import chosen_session, session_option
 from monitor.errors import BabysitError
-from monitor.oneline import one_line
-from monitor.wrapper import control, launch, sessions
+from monitor.support.text import one_line
+from monitor.wrapper import client, launch, sessions
 from monitor.wrapper.attach import attach as join
 
 
@@ -63,7 +63,7 @@ def restart(name: str | None, as_json: bool) -> None:
     """
     session = chosen_session(name)
     if session.running:
-        control.ask(session, "restart")
+        client.ask(session, "restart")
     else:
         exit_with(launch.run_again(session))
     said = json.dumps({"session": session.id, "restart": "queued"})
@@ -76,7 +76,7 @@ def restart(name: str | None, as_json: bool) -> None:
 def kill(name: str | None, as_json: bool) -> None:
     """End a wrapped command and all its processes."""
     session = chosen_session(name)
-    control.ask(session, "kill")
+    client.ask(session, "kill")
     said = json.dumps({"session": session.id, "killed": True})
     click.echo(said if as_json else f"killed session {session.id}")
 
@@ -101,7 +101,7 @@ def prune(dry_run: bool, as_json: bool) -> None:
     """Delete the wrapped commands that have ended."""
     gone = []
     for session in sessions.every():
-        if not session.alive and not control.answers(session) and (dry_run or _delete(session)):
+        if not session.alive and not client.answers(session) and (dry_run or _delete(session)):
             gone.append(session)
     verb = "would delete" if dry_run else "deleted"
     lines = [one_line(f"{verb} {session.id}  {session.command}") for session in gone]

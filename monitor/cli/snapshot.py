@@ -7,17 +7,17 @@ from typing import Any
 import click
 import msgspec
 
-from monitor import rows
 from monitor.cli.context import chosen_config, everyone, named, open_fleet
 from monitor.cli.hosts import Plan, plan, this_machine
 from monitor.cli.options import complete_names, host_option, json_option, place_options
 from monitor.config import Config
 from monitor.errors import BabysitError, TmuxDownError, TmuxError
-from monitor.remote import tether
+from monitor.remote import heartbeat
+from monitor.views import rows
 from monitor.views.report import terminal_width
 from monitor.views.status_bar import status_bar
 from monitor.views.table import table
-from monitor.worker import Worker
+from monitor.workers.worker import Worker
 
 
 @click.command()
@@ -41,7 +41,7 @@ def snapshot(names: tuple[str, ...], as_json: bool, form: str, hosts: tuple[str,
     if machines := plan(names, hosts, config):
         workers, remote, problems = _everywhere(machines, config)
     else:
-        workers, remote, problems = _here(names, config, needs_server=not tether.asked()), [], []
+        workers, remote, problems = _here(names, config, needs_server=not heartbeat.asked()), [], []
     listed = [*map(rows.of_worker, workers), *map(rows.of_json, remote)]
     if as_json or form == "json":
         every = [worker.as_json() for worker in workers] + remote

@@ -6,7 +6,7 @@ import click
 
 from monitor.cli.options import json_option, place_options
 from monitor.cli.target import as_worker, chosen_target, session_option
-from monitor.oneline import one_line
+from monitor.support.text import one_line
 from monitor.wrapper.sessions import Session
 
 Report = tuple[dict[str, object], dict[str, object]]  # for a program, and for a person

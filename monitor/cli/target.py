@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import click
 
+from monitor.cli.name_kinds import COMMAND, TMUX, target
 from monitor.cli.options import chosen_address, complete_names
 from monitor.errors import TmuxError, UnknownNameError
-from monitor.targets import COMMAND, TMUX, target
 from monitor.wrapper import sessions
 
 session_option = click.option(

@@ -24,9 +24,9 @@ def top(hosts: tuple[str, ...]) -> None:
         raise BabysitError("babysit top needs a terminal. Use babysit snapshot.")
     for name in ("COLUMNS", "LINES"):  # Textual would believe them, in a popup of another size
         os.environ.pop(name, None)
-    from monitor.top import sources
-    from monitor.top.actions import Actions
-    from monitor.top.app import Source, Top
+    from monitor.views.top import sources
+    from monitor.views.top.actions import Actions
+    from monitor.views.top.app import Source, Top
 
     config = chosen_config()
     fleet = open_fleet(everyone(config, commands=True), config)

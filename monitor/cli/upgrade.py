@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from monitor.upgrade import upgrade_command
+from monitor.cli.upgrade_source import upgrade_command
 
 
 @click.command()

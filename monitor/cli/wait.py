@@ -6,14 +6,14 @@ import click
 import msgspec
 
 from classifiers import State
-from monitor import waiting
 from monitor.cli.context import chosen_config, named, open_fleet
 from monitor.cli.hosts import plan
 from monitor.cli.options import complete_names, host_option, wait_options
 from monitor.errors import DIED, TIMED_OUT
-from monitor.fleet import Fleet
-from monitor.selection import SharedName
 from monitor.views.report import state_line
+from monitor.workers import waiting
+from monitor.workers.fleet import Fleet
+from monitor.workers.selection import SharedName
 
 
 @click.command()

@@ -22,11 +22,11 @@ from monitor.cli.options import (
 )
 from monitor.config import MAX_SECONDS, MIN_POLL, Config, Seconds
 from monitor.notify.channels import configured
-from monitor.progress import Progress, yielding
-from monitor.selection import Selection
-from monitor.supervisor import Supervisor
 from monitor.views.report import Reporter
-from monitor.watch import run_once, run_watch
+from monitor.watch.lifecycle import Progress, yielding
+from monitor.watch.schedule import run_once, run_watch
+from monitor.watch.supervisor import Supervisor
+from monitor.workers.selection import Selection
 
 LONG_WATCH = 180
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import partial
 from hashlib import sha256
 
-from monitor.clock import iso
 from monitor.config import Config, Destination
 from monitor.errors import TmuxError
-from monitor.notify import desktop, programs
+from monitor.notify import channel_process, desktop
 from monitor.notify.channel import Channel, ChannelError, Notice, digest
-from monitor.observe.server import Address
-from monitor.oneline import in_tmux_format
+from monitor.support.clock import iso
+from monitor.support.text import in_tmux_format
+from monitor.tmux.address import Address
 
 TIMEOUT = 15.0
 _APPRISE = """
@@ -53,7 +53,7 @@ def _channel(wanted: Destination, server: Address) -> tuple[str, Channel]:
 def _to_url(url: str, notices: Sequence[Notice]) -> None:
     title, body = digest(notices)
     given = json.dumps([url, f"babysit: {title}", body])
-    if code := programs.run([sys.executable, "-P", "-c", _APPRISE], given, TIMEOUT):
+    if code := channel_process.run([sys.executable, "-P", "-c", _APPRISE], given, TIMEOUT):
         raise ChannelError(_APPRISE_SAYS.get(code, "the service did not take it"))
 
 
@@ -61,12 +61,12 @@ def _to_command(command: str, notices: Sequence[Notice]) -> None:
     for time, name, state, message in ((n.time, n.name, n.state, n.message) for n in notices):
         event = {"event": "alert", "time": iso(time), "name": name, "session": name, "state": state}
         given = json.dumps(event | {"message": message}) + "\n"
-        if code := programs.run(["/bin/sh", "-c", command], given, TIMEOUT):
+        if code := channel_process.run(["/bin/sh", "-c", command], given, TIMEOUT):
             raise ChannelError(f"it exited with {code}")
 
 
 def _to_tmux(server: Address, notices: Sequence[Notice]) -> None:
-    from monitor.observe.tmux import Tmux, version_number
+    from monitor.tmux.client import Tmux, version_number
 
     tmux, text = Tmux(server), "babysit: " + " ".join(digest(notices)).replace("\n", " ")
     text = in_tmux_format(text[:500]).replace("%", "%%")

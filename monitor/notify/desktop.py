@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from monitor.notify import programs
+from monitor.notify import channel_process
 from monitor.notify.channel import ChannelError, Notice, digest
 
 TIMEOUT = 5.0
@@ -32,6 +32,8 @@ def send(notices: Sequence[Notice]) -> None:
     message = json.dumps(
         [sys.platform, f"babysit: {title}", body if body[:1] != "-" else f" {body}"]
     )
-    if programs.run([sys.executable, "-P", _PROGRAM], message, TIMEOUT, {_BUS: bus} if bus else {}):
+    if channel_process.run(
+        [sys.executable, "-P", _PROGRAM], message, TIMEOUT, {_BUS: bus} if bus else {}
+    ):
         no_bus = sys.platform == "linux" and bus is None
         raise ChannelError("no desktop bus was found" if no_bus else "the desktop did not take it")

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from monitor import locks
-from monitor.files import private_folder, state_folder, write_private
 from monitor.notify.channel import Channel, ChannelError, Notice
+from monitor.support import locks
+from monitor.support.files import private_folder, state_folder, write_private
 
 DIGEST_ABOVE = 3
 MAX_WAITING = 1000

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from monitor.observe.ao import AoWorker, Layout, json_in
 from monitor.observe.repository import main_folder, small_file, top_folder
-from monitor.observe.server import Address
-from monitor.programs import own_command
-from monitor.worker import Worker
+from monitor.support.programs import own_command
+from monitor.tmux.address import Address
+from monitor.workers.worker import Worker
 
 _AO_PORT = 3001
 

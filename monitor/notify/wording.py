@@ -5,12 +5,12 @@ from datetime import datetime
 
 from classifiers import State
 from classifiers.states import TRUST
-from monitor.clock import Now, span
-from monitor.history import GONE, SILENT, STOPPED
 from monitor.notify import suggestions
-from monitor.observe.server import Address
-from monitor.programs import own_command
-from monitor.worker import Worker
+from monitor.support.clock import Now, span
+from monitor.support.programs import own_command
+from monitor.tmux.address import Address
+from monitor.workers.record import GONE, SILENT, STOPPED
+from monitor.workers.worker import Worker
 
 _NEXT_STEP = {
     "auth": "Log it in again, then send it a message.",

@@ -11,7 +11,7 @@ import msgspec
 
 from classifiers.screen import plain
 from monitor.observe.repository import small_file
-from monitor.observe.server import AO_SESSION
+from monitor.tmux.address import AO_SESSION
 
 _FROM_DATABASE = """
 SELECT id, runtime_handle_id, workspace_path, branch,

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from monitor.observe.repository import git_folders, small_file
-from monitor.programs import find_program
+from monitor.support.programs import find_program
 
 TIMEOUT = 5.0
 _ELSEWHERE = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")

@@ -8,9 +8,6 @@ from msgspec import Struct, structs
 from classifiers import Catalog, Reading, Screen, State, classify, read
 from classifiers.catalog import GENERIC
 from classifiers.states import TRUST
-from monitor.clock import Now
-from monitor.observe.claude_status import Status, status_of
-from monitor.observe.panes import Pane, capture, list_panes
 from monitor.observe.processes import (
     Kind,
     Processes,
@@ -20,7 +17,10 @@ from monitor.observe.processes import (
     working_folder,
 )
 from monitor.observe.repository import main_folder, top_folder
-from monitor.observe.tmux import Tmux
+from monitor.observe.sources.claude_status import Status, status_of
+from monitor.support.clock import Now
+from monitor.tmux.client import Tmux
+from monitor.tmux.panes import Pane, capture, list_panes
 
 _RECHECK_PROGRAM = 3.0  # behind a silent script, an agent can start with no sign in tmux
 _RECAPTURE = 60.0  # tmux can clear a screen without counting that as activity

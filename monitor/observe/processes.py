@@ -16,7 +16,7 @@ import psutil
 from msgspec import Struct
 
 from classifiers import Catalog
-from monitor.observe.panes import Pane
+from monitor.tmux.panes import Pane
 
 _SHELLS = {"ash", "bash", "csh", "dash", "elvish", "fish", "ksh", "mksh", "nu", "sh", "tcsh", "zsh"}
 _SHELL_OPTIONS_WITH_A_VALUE = {"--rcfile", "--init-file", "-o", "+o", "-O", "+O", "-C"}

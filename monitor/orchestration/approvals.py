@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from monitor import locks
-from monitor.orchestration import storage
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.values import Record, decode_file, encode, present, stamp
+from monitor.orchestration.store import disk
+from monitor.orchestration.store.values import Record, decode_file, encode, present, stamp
+from monitor.support import locks
 
 APPROVE, NEVER = "auto-approve", "never-auto-approve"
 _SCHEMA = "2026.01.breakpoint-rules-v1"
@@ -60,10 +60,10 @@ def load() -> list[Record]:
 def edit(change: Callable[[list[Record]], list[Record]], *, dry_run: bool) -> list[Record]:
     if dry_run:
         return change(load())
-    storage.make_folder(path().parent)
+    disk.make_folder(path().parent)
     with locks.held(path().parent):
         rules = change(load())
-        storage.write(path(), encode({"schemaVersion": _SCHEMA, "rules": rules}), path().parent)
+        disk.write(path(), encode({"schemaVersion": _SCHEMA, "rules": rules}), path().parent)
     return rules
 
 

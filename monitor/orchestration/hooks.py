@@ -5,12 +5,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from monitor.files import config_folder, end_of
-from monitor.oneline import one_line
-from monitor.orchestration.journal import Event
-from monitor.orchestration.ledger import BREAKPOINT, SLEEP
-from monitor.orchestration.run import Run
-from monitor.orchestration.values import Record, stamp
+from monitor.orchestration.store.journal import Event
+from monitor.orchestration.store.ledger import BREAKPOINT, SLEEP
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.store.values import Record, stamp
+from monitor.support.files import config_folder, end_of
+from monitor.support.text import one_line
 
 TIMEOUT_MS = 30_000
 _MOST_IN_A_VARIABLE = 100_000
@@ -59,7 +59,7 @@ class Hooks:
     def _run_one(self, script: Path, point: str, payload: str) -> str | None:
         import tempfile
 
-        from monitor.orchestration import children
+        from monitor.orchestration.tasks import subprocesses
 
         setting = os.environ.get("BABYSITTER_HOOK_TIMEOUT", "")
         limit = int(setting) if setting.isdecimal() and int(setting) else TIMEOUT_MS
@@ -69,7 +69,7 @@ class Hooks:
             with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
                 given.write(f"{payload}\n".encode())
                 given.seek(0)
-                code = children.run(
+                code = subprocesses.run(
                     [str(script)],
                     limit / 1000,
                     cwd=self._run.workspace,

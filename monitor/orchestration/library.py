@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from monitor import locks
-from monitor.files import claude_folder
-from monitor.orchestration import storage
+from monitor.orchestration.engine.process import JAVASCRIPT, PYTHON
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.process import JAVASCRIPT, PYTHON
-from monitor.orchestration.values import Record, decode_file, digest, encode, present, stamp
+from monitor.orchestration.store import disk
+from monitor.orchestration.store.values import Record, decode_file, digest, encode, present, stamp
+from monitor.support import locks
+from monitor.support.files import claude_folder
 
 BUNDLED = Path(__file__).with_name("processes")
 _DEFINES = re.compile(
@@ -37,11 +37,11 @@ def binding() -> Record | None:
 
 
 def bind(bound: Record | None) -> None:
-    storage.make_folder(folder := state_file().parent)
+    disk.make_folder(folder := state_file().parent)
     with locks.held(folder):
         state = {"version": 1, "runBindings": {}, "sessionBindings": {}} | _state()
         state = present(**state | {"updatedAt": stamp(), "defaultBinding": bound})
-        storage.write(state_file(), encode(state), folder)
+        disk.write(state_file(), encode(state), folder)
 
 
 def fetch(url: str, ref: str | None) -> Record:
@@ -49,7 +49,7 @@ def fetch(url: str, ref: str | None) -> Record:
     import subprocess
 
     folder = Path.home() / ".a5c/process-library" / digest(os.fsencode(f"{url} {ref}"))[:12]
-    storage.make_folder(folder)
+    disk.make_folder(folder)
     for words in (
         ("init", "-q"),
         ("fetch", "-q", "--depth=1", "--", url, ref or "HEAD"),

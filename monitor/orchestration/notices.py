@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import click
 
 from monitor.errors import BabysitError
-from monitor.files import escaped, write_private
-from monitor.oneline import one_line
 from monitor.orchestration import approvals, views
-from monitor.orchestration.ledger import BREAKPOINT, Effect
-from monitor.orchestration.run import Run
-from monitor.programs import own_command
+from monitor.orchestration.store.ledger import BREAKPOINT, Effect
+from monitor.orchestration.store.run import Run
+from monitor.support.files import escaped, write_private
+from monitor.support.programs import own_command
+from monitor.support.text import one_line
 
 if TYPE_CHECKING:
     from monitor.notify.channel import Channel

@@ -2,10 +2,10 @@
 
 import os
 
-from monitor.orchestration.journal import Event
-from monitor.orchestration.ledger import BREAKPOINT, RUNNABLE, SLEEP, Effect
-from monitor.orchestration.run import Run
-from monitor.orchestration.values import Record, present
+from monitor.orchestration.store.journal import Event
+from monitor.orchestration.store.ledger import BREAKPOINT, RUNNABLE, SLEEP, Effect
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.store.values import Record, present
 
 
 def secrets_allowed() -> bool:

@@ -5,14 +5,14 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from monitor.clock import Now, span
-from monitor.errands import Errands
-from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
-from monitor.observe.people import typist
 from monitor.remediation import sentinels
 from monitor.remediation.trust import Outcome, answer
-from monitor.worker import Worker
+from monitor.support.background import Errands
+from monitor.support.clock import Now, span
+from monitor.tmux.people import typist
+from monitor.workers.fleet import Fleet
+from monitor.workers.worker import Worker
 
 _AT_ONCE = 64
 ELSEWHERE = "another watch is answering it"

@@ -8,16 +8,16 @@ from typing import Literal, NamedTuple
 from classifiers import State
 from classifiers.screen import plain
 from classifiers.states import BUSY
-from monitor import locks
 from monitor.errors import NotSentError, TmuxError, described
-from monitor.files import private_folder
-from monitor.fleet import Fleet
-from monitor.observe import people
 from monitor.observe.observer import Observation
-from monitor.observe.people import Typist
-from monitor.remediation import keys, readiness
-from monitor.remediation.keys import Key
-from monitor.tracking import STREAM_PAUSE, track
+from monitor.remediation import readiness
+from monitor.support import locks
+from monitor.support.files import private_folder
+from monitor.tmux import keys, people
+from monitor.tmux.keys import Key
+from monitor.tmux.people import Typist
+from monitor.workers.fleet import Fleet
+from monitor.workers.tracking import STREAM_PAUSE, track
 
 Delivery = Literal["submitted", "queued"]
 

@@ -5,11 +5,11 @@ from msgspec import Struct
 from classifiers import State
 from classifiers.catalog import GENERIC
 from classifiers.states import TRUST
-from monitor.clock import Now, span
 from monitor.config import Config
-from monitor.history import CLOSED, GONE, OUTAGE, SHELL, SILENT, Raised
 from monitor.observe.observer import Observation
-from monitor.worker import Worker
+from monitor.support.clock import Now, span
+from monitor.workers.record import CLOSED, GONE, OUTAGE, SHELL, SILENT, Raised
+from monitor.workers.worker import Worker
 
 CONFIRM_DEAD = 3.0
 START_UP = 15.0  # a new session's shell gets this long to start its agent

@@ -2,12 +2,12 @@
 
 from classifiers import Profile, State
 from classifiers.states import BUSY, STARTING
-from monitor.clock import Now
-from monitor.history import History
 from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
-from monitor.remediation.keys import Key
-from monitor.tracking import STREAM_PAUSE
+from monitor.support.clock import Now
+from monitor.tmux.keys import Key
+from monitor.workers.record import History
+from monitor.workers.tracking import STREAM_PAUSE
 
 DIALOG = "a dialog is open"
 NO_BOX = "it shows no input box that takes a message"

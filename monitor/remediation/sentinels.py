@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from monitor.files import cache_folder, escaped, write_private
+from monitor.support.files import cache_folder, escaped, write_private
 
 LAST_ENTER = "last_enter"
 LAST_NOTIFY = "last_notify"

@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from classifiers.states import TRUST
 from monitor.errors import TmuxError
-from monitor.fleet import Fleet
 from monitor.observe.observer import Observation
-from monitor.observe.people import typist
-from monitor.remediation.keys import Key, press
 from monitor.remediation.policy import is_live_trust_dialog
+from monitor.tmux.keys import Key, press
+from monitor.tmux.people import typist
+from monitor.workers.fleet import Fleet
 
 _SETTLE = 0.3  # an agent draws its dialog a moment before it listens, and draws it in pieces
 _PATIENCE = 3.0

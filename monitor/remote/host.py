@@ -11,9 +11,9 @@ from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from monitor.errors import BabysitError
-from monitor.files import cache_folder, private_folder
-from monitor.oneline import one_line
-from monitor.remote.tether import ASKED
+from monitor.remote.heartbeat import ASKED
+from monitor.support.files import cache_folder, private_folder
+from monitor.support.text import one_line
 
 SSH_FAILED = 255
 _SETTINGS = (

@@ -10,9 +10,9 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from monitor.errors import DIED, TIMED_OUT, BabysitError, described
-from monitor.files import end_of
+from monitor.remote.heartbeat import BEAT, TETHERED
 from monitor.remote.host import SSH_FAILED, Host, UnreachableError
-from monitor.remote.tether import BEAT, TETHERED
+from monitor.support.files import end_of
 
 _RETRY_FIRST, _RETRY_AT_MOST = 1.0, 30.0
 

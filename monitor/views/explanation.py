@@ -6,14 +6,14 @@ import click
 
 from classifiers import Reading, Screen, State
 from classifiers.profile import Test
-from monitor.clock import Now, iso, span
 from monitor.config import Config
 from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
-from monitor.oneline import one_line
 from monitor.remediation.policy import Decision, next_raised
+from monitor.support.clock import Now, iso, span
+from monitor.support.text import one_line
 from monitor.views.table import COLOURS
-from monitor.worker import Worker
+from monitor.workers.worker import Worker
 
 # A row is marked with the first of these that holds it.
 _MARKS = ("menu", "draft", "placeholder", "status", "footer", "dialog", "last", "turn")

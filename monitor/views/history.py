@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 from rich.cells import set_cell_size
 
-from monitor.clock import span
-from monitor.logbook import timeline
-from monitor.logbook.store import Entry
-from monitor.logbook.timeline import DEAD, UNWATCHED, WAITING, WORKING, Span
-from monitor.oneline import one_line
+from monitor.history import timeline
+from monitor.history.database import Entry
+from monitor.history.timeline import DEAD, UNWATCHED, WAITING, WORKING, Span
+from monitor.support.clock import span
+from monitor.support.text import one_line
 
 _MARKS = {
     WORKING: ("█", "green"),

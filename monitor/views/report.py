@@ -11,11 +11,11 @@ from typing import Any
 import click
 import msgspec
 
-from monitor import rows
-from monitor.clock import iso
-from monitor.events import Event, Kind
-from monitor.oneline import one_line
+from monitor.support.clock import iso
+from monitor.support.text import one_line
+from monitor.views import rows
 from monitor.views.table import COLOURS, table
+from monitor.watch.events import Event, Kind
 
 
 def terminal_width() -> int | None:

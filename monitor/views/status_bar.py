@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from classifiers.states import BUSY
-from monitor.clock import span
-from monitor.oneline import in_tmux_format
-from monitor.rows import Row, by_need
+from monitor.support.clock import span
+from monitor.support.text import in_tmux_format
+from monitor.views.rows import Row, by_need
 
 
 def status_bar(rows: Sequence[Row], now: float) -> str:

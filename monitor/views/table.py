@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import click
 
 from classifiers import State
-from monitor.oneline import one_line
-from monitor.rows import Row
+from monitor.support.text import one_line
+from monitor.views.rows import Row
 
 _HEADINGS = ("Session", "State", "PR", "Uncommitted", "Last activity")
 _LEAST_WIDTHS = (14, 14, 6, 11)

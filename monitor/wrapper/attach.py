@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 from monitor.errors import BabysitError
-from monitor.wrapper import control, reading, terminal
+from monitor.wrapper import client, reading, terminal
 from monitor.wrapper.log import LogReader
 from monitor.wrapper.sessions import Session
 
@@ -17,7 +17,7 @@ LEAVE = b"\x1d"  # Ctrl-]
 def attach(session: Session) -> None:
     """Until Ctrl-] or the command's end."""
     ours, size = terminal.Terminal(), terminal.size()
-    control.ask(session, "resize", size=size)
+    client.ask(session, "resize", size=size)
     with LogReader(session.folder) as log:
         offset = log.start_of_last(size[0], log.end - (1 << 20), log.end)
     for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that the terminal is restored
@@ -33,11 +33,11 @@ def attach(session: Session) -> None:
                 keys, leaving = typed.partition(LEAVE)[0], LEAVE in typed or not typed
             with suppress(BabysitError):  # it has just ended, which `follow` will notice
                 if keys:
-                    control.ask(
+                    client.ask(
                         session, "send", text=keys.decode(errors="surrogateescape"), newline=False
                     )
                 if size != (size := terminal.size()):
-                    control.ask(session, "resize", size=size)
+                    client.ask(session, "resize", size=size)
             if leaving:
                 return
     finally:

@@ -11,11 +11,11 @@ from typing import Any
 
 from monitor.errors import BabysitError
 from monitor.wrapper import reading, sessions, terminal
-from monitor.wrapper.keeper import NOT_FOUND, NOT_RUNNABLE, Keeper
-from monitor.wrapper.listener import Caller, Listener
 from monitor.wrapper.log import DEFAULT_LIMIT, LogReader, LogWriter
 from monitor.wrapper.mirror import STALLED_AFTER
 from monitor.wrapper.pty_relay import Relay
+from monitor.wrapper.server import Caller, Listener
+from monitor.wrapper.session_leader import NOT_FOUND, NOT_RUNNABLE, Keeper
 
 GRACE = 2.0  # between SIGTERM and SIGKILL
 _MOST_LOG_IN_A_REPLY = 1 << 20

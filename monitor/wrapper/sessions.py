@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from monitor import locks
 from monitor.errors import BabysitError, UnknownNameError
-from monitor.files import private_folder, write_private
+from monitor.support import locks
+from monitor.support.files import private_folder, write_private
 
 LATEST = "latest"
 VARIABLE = "BABYSIT_SESSION_ID"

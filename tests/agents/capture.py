@@ -15,9 +15,9 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import private_stage
-from monitor.observe.panes import capture, list_panes
-from monitor.observe.tmux import Tmux
-from monitor.recording import Label, save
+from monitor.cli.record_fixture import Label, save
+from monitor.tmux.client import Tmux
+from monitor.tmux.panes import capture, list_panes
 from tests.agents.launch import INSTALLS, Agent
 from tests.agents.model import Model
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.agents.launch import Agent
 from tests.agents.model import Model
-from tests.driver.conftest import github, worktree  # noqa: F401
+from tests.ci.conftest import github, worktree  # noqa: F401
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from classifiers import Screen, classify
 from classifiers.screen import plain
-from monitor.oneline import one_line
+from monitor.support.text import one_line
 from tests.support.frames import DONE, PERMISSION, TRUST_ON_NO, WORKING, claude, frame, frames
 
 

@@ -8,8 +8,8 @@ from functools import partial
 import pytest
 
 from classifiers.screen import plain
-from monitor import waiting
-from tests.monitor.test_identity import write_status
+from monitor.workers import waiting
+from tests.observe.test_identity import write_status
 from tests.support.command import Running, babysit
 from tests.support.frames import (
     DONE,

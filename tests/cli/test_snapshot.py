@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from monitor import programs
 from monitor.errors import TmuxError
-from monitor.observe import tmux
+from monitor.support import programs
+from monitor.tmux import client
 from tests.support.command import BABYSIT, babysit, snapshot
 from tests.support.frames import DONE, IDLE, WORKING, Frame, claude
 from tests.support.stage import Stage, eventually
@@ -124,4 +124,4 @@ def test_tmux_missing(home, monkeypatch):
     monkeypatch.setenv("PATH", str(home))
     monkeypatch.setattr(programs, "_BEYOND_CRON", ())
     with pytest.raises(TmuxError, match="tmux is not installed"):
-        tmux.Tmux().run("list-panes")
+        client.Tmux().run("list-panes")

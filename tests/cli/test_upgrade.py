@@ -4,15 +4,15 @@ from importlib.metadata import PathDistribution
 
 import pytest
 
+from monitor.cli.upgrade_source import upgrade_command
 from monitor.errors import BabysitError
-from monitor.upgrade import upgrade_command
 
 GIT = {"url": "https://example.com/b.git", "vcs_info": {"vcs": "git", "requested_revision": "main"}}
 
 
 @pytest.fixture
 def command(home, monkeypatch):
-    monkeypatch.setattr("monitor.upgrade.find_program", lambda name: name)
+    monkeypatch.setattr("monitor.cli.upgrade_source.find_program", lambda name: name)
 
     def of(origin, *, installer="pip", mark=None):
         (home / "INSTALLER").write_text(installer)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from monitor.orchestration.run import Run
+from monitor.orchestration.store.run import Run
 from tests.support.runs import Flow, answer, babysitter, begin, files, write_process
 
 FAULTS = Path(__file__).with_name("faults.py")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from monitor.orchestration.replay import Scope
+from monitor.orchestration.engine.replay import Scope
 from tests.support.runs import Flow, begin, write_process
 
 

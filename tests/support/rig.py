@@ -2,14 +2,14 @@
 
 import pytest
 
-from monitor.clock import Clock, Now
 from monitor.config import load_config
-from monitor.fleet import Fleet
 from monitor.notify.channel import Channel
-from monitor.observe.tmux import Tmux
-from monitor.progress import Progress
-from monitor.selection import Selection
-from monitor.supervisor import Supervisor
+from monitor.support.clock import Clock, Now
+from monitor.tmux.client import Tmux
+from monitor.watch.lifecycle import Progress
+from monitor.watch.supervisor import Supervisor
+from monitor.workers.fleet import Fleet
+from monitor.workers.selection import Selection
 from tests.support.stage import eventually
 
 

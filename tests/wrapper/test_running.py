@@ -18,7 +18,7 @@ import psutil
 import pytest
 
 from monitor.wrapper import sessions
-from monitor.wrapper.listener import Listener
+from monitor.wrapper.server import Listener
 from tests.support.command import BABYSIT, Running, babysit, snapshot
 from tests.support.frames import DONE
 from tests.support.stage import eventually

@@ -2,12 +2,14 @@
 
 import click
 
-from monitor.orchestration import approvals, results, runs
+from monitor.orchestration import approvals
 from monitor.orchestration.cli.common import Options, global_options, pass_options
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.ledger import BREAKPOINT, Effect
-from monitor.orchestration.run import Run
-from monitor.orchestration.values import Record, present
+from monitor.orchestration.store import locate
+from monitor.orchestration.store.ledger import BREAKPOINT, Effect
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.store.values import Record, present
+from monitor.orchestration.tasks import results
 
 
 @click.command("breakpoint:approve-rule")
@@ -93,7 +95,7 @@ def should_auto_approve(
 def history(options: Options, breakpoint_id: str | None, limit: int) -> None:
     """List how breakpoints were answered, the latest first."""
     entries: list[Record] = []
-    for folder in runs.every(options.folders):
+    for folder in locate.every(options.folders):
         try:
             run = Run(folder, whole=True)
             answered = (

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import click
 
 from monitor.cli.options import Command, chosen_address
-from monitor.observe.server import Address
-from monitor.oneline import one_line
-from monitor.orchestration import runs
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.run import Run
-from monitor.orchestration.values import MAX_BYTES, Json, Record, decode, decode_file
+from monitor.orchestration.store import locate
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.store.values import MAX_BYTES, Json, Record, decode, decode_file
+from monitor.support.text import one_line
+from monitor.tmux.address import Address
 
 if TYPE_CHECKING:
     from monitor.notify.channel import Channel
@@ -34,10 +34,10 @@ class Options:
 
     @property
     def folders(self) -> list[Path]:
-        return runs.runs_folders(self.runs_dir)
+        return locate.runs_folders(self.runs_dir)
 
     def open(self, name: str, *, whole: bool) -> Run:
-        folder = runs.find(name, self.folders)
+        folder = locate.find(name, self.folders)
         self.detail(runDir=folder.absolute(), dryRun=self.dry_run, json=self.as_json)
         return Run(folder, whole=whole)
 

@@ -6,13 +6,13 @@ from functools import partial
 import click
 
 from monitor.cli.options import chosen_address, place_options
-from monitor.oneline import one_line
-from monitor.orchestration import iteration
 from monitor.orchestration.cli.common import Options, global_options, pass_options
-from monitor.orchestration.drive.asking import Asker
+from monitor.orchestration.drive.breakpoints import Asker
 from monitor.orchestration.drive.loop import Driver, Helper
-from monitor.orchestration.journal import Event
-from monitor.orchestration.run import Run
+from monitor.orchestration.engine import iteration
+from monitor.orchestration.store.journal import Event
+from monitor.orchestration.store.run import Run
+from monitor.support.text import one_line
 
 _EXIT_CODES = {"completed": 0, "failed": 1, "halted": 1}
 _WAITING = 3
@@ -55,10 +55,10 @@ def _crew(run: Run, agent: str | None, name: str | None) -> Helper:
     from monitor.cli.context import chosen_config, look_at, open_fleet
     from monitor.notify.channels import configured
     from monitor.orchestration.drive import sessions
-    from monitor.orchestration.drive.crew import Crew
-    from monitor.selection import Selection
-    from monitor.supervisor import Supervisor
+    from monitor.orchestration.drive.agents import Crew
     from monitor.views.report import Reporter
+    from monitor.watch.supervisor import Supervisor
+    from monitor.workers.selection import Selection
 
     fleet = open_fleet(Selection(own_pane=False), chosen_config(), saving=True)
     staff = look_at(name, own_pane=False)[1] if name else sessions.agent_command(fleet, agent or "")

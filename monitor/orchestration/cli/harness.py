@@ -8,7 +8,7 @@ import click
 
 from monitor.claude import binding
 from monitor.orchestration.cli.common import Options, global_options, pass_options, session_option
-from monitor.orchestration.values import MAX_BYTES, present
+from monitor.orchestration.store.values import MAX_BYTES, present
 
 _CLAUDE = click.Choice(["claude-code"])
 

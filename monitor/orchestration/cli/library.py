@@ -7,7 +7,7 @@ import click
 from monitor.orchestration import library
 from monitor.orchestration.cli.common import Options, global_options, pass_options
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.values import Record, stamp
+from monitor.orchestration.store.values import Record, stamp
 
 
 @click.command("process-library:active")

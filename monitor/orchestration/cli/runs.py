@@ -5,7 +5,7 @@ from contextlib import closing
 import click
 
 from monitor.claude import binding
-from monitor.orchestration import runs, views
+from monitor.orchestration import views
 from monitor.orchestration.cli.common import (
     Options,
     failure_lines,
@@ -16,10 +16,11 @@ from monitor.orchestration.cli.common import (
     session_option,
 )
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.journal import Event
-from monitor.orchestration.run import BARE, Run
-from monitor.orchestration.runs import Entry
-from monitor.orchestration.values import Record, present
+from monitor.orchestration.store import locate
+from monitor.orchestration.store.journal import Event
+from monitor.orchestration.store.locate import Entry
+from monitor.orchestration.store.run import BARE, Run
+from monitor.orchestration.store.values import Record, present
 
 _IN_A_LINE = ("processId", "effectId", "status", "message")
 
@@ -56,7 +57,7 @@ def create(
     point, given = Entry.parse(entry) if entry else None, given_json(inputs) if inputs else None
     if harness:
         binding.path(session_id)
-    folder = runs.new_folder(options.folders[0], run_id)
+    folder = locate.new_folder(options.folders[0], run_id)
     options.detail(runDir=folder, entry=point and point.path, inputs=inputs, dryRun=options.dry_run)
     if not options.dry_run:
         facts = present(
@@ -66,7 +67,7 @@ def create(
             harness=harness,
             nonInteractive=non_interactive or None,
         )
-        options.hooks(runs.create(folder, process_id or BARE, point, given, facts)).announce()
+        options.hooks(locate.create(folder, process_id or BARE, point, given, facts)).announce()
         if harness:
             binding.bind(session_id, folder)
     where = present(runId=folder.name, runDir=str(folder), dryRun=options.dry_run or None)
@@ -93,12 +94,12 @@ def assign_process(
     """Give a bare run its process."""
     run = options.open(name, whole=True)
     point = Entry.parse(entry)
-    data = runs.assignment(run, point, process_id, process_revision, force)
+    data = locate.assignment(run, point, process_id, process_revision, force)
     if not options.dry_run:
         with run.locked():
-            data = runs.assignment(run, point, process_id, process_revision, force)
+            data = locate.assignment(run, point, process_id, process_revision, force)
             run.append("PROCESS_ASSIGNED", data)
-            runs.copy_assignment_to_meta(run)
+            locate.copy_assignment_to_meta(run)
     line = {
         "runId": run.id,
         "runDir": str(run.folder),
@@ -167,7 +168,7 @@ def _event_line(event: Event) -> str:
 @pass_options
 def iterate(options: Options, name: str, iteration: int, no_exec: bool) -> None:
     """Take a run one step further."""
-    from monitor.orchestration import iteration as step
+    from monitor.orchestration.engine import iteration as step
 
     run = options.open(name, whole=True)
     options.keep_stdout()
@@ -186,7 +187,7 @@ def iterate(options: Options, name: str, iteration: int, no_exec: bool) -> None:
 @pass_options
 def rebuild_state(options: Options, name: str) -> None:
     """Verify a run, and rebuild its cache."""
-    from monitor.orchestration import results
+    from monitor.orchestration.tasks import results
 
     run = options.open(name, whole=True)
     reason = run.cache_problem or "requested"
@@ -197,7 +198,7 @@ def rebuild_state(options: Options, name: str) -> None:
     if not options.dry_run:
         run.output()
         with run.locked():
-            runs.copy_assignment_to_meta(run)
+            locate.copy_assignment_to_meta(run)
         if not run.save_cache():
             raise RunError("IO_ERROR", f"{run.folder}/state cannot be written.")
     count = run.head.seq
@@ -219,7 +220,7 @@ def rebuild_state(options: Options, name: str) -> None:
 def list_runs(options: Options) -> None:
     """List the runs, the latest first."""
     rows: list[Record] = []
-    for folder in runs.every(options.folders):
+    for folder in locate.every(options.folders):
         row: Record = {"runId": folder.name, "runDir": str(folder)}
         try:
             run = Run(folder, whole=False)

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from monitor.orchestration import results, storage, views
+from monitor.orchestration import views
 from monitor.orchestration.cli.common import (
     Options,
     given_file,
@@ -13,10 +13,12 @@ from monitor.orchestration.cli.common import (
     pass_options,
 )
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.ledger import Effect
-from monitor.orchestration.results import Result
-from monitor.orchestration.run import Run
-from monitor.orchestration.values import Json, Record, decode, present
+from monitor.orchestration.store import disk
+from monitor.orchestration.store.ledger import Effect
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.store.values import Json, Record, decode, present
+from monitor.orchestration.tasks import results
+from monitor.orchestration.tasks.results import Result
 
 _HIDDEN = "payloads: hidden (set BABYSITTER_ALLOW_SECRET_LOGS=true, and add --json --verbose)"
 
@@ -111,7 +113,7 @@ def post(options: Options, /, name: str, effect_id: str, status: str, **given: s
         with run.locked(), results.task_lock(run, effect) as lock:
             _pending(run, effect_id)
             for ref, file in copies.items():
-                storage.write(storage.inside(run.folder, ref), file.read_bytes(), run.folder)
+                disk.write(disk.inside(run.folder, ref), file.read_bytes(), run.folder)
             data = results.commit(run, effect, result, running=lock is None)
         options.hooks(run).announce()
     refs = {key: data.get(key) for key in ("stdoutRef", "stderrRef", "resultRef")}
@@ -153,9 +155,7 @@ def _particulars(run: Run, effect: Effect, given: dict[str, str | None]) -> Reco
         if given[f"{stream}_file"]:
             more[f"{stream}Ref"] = f"{results.task_folder(effect)}/{stream}.log"
         elif ref := given[f"{stream}_ref"]:
-            more[f"{stream}Ref"] = (
-                storage.inside(run.folder, ref).relative_to(run.folder).as_posix()
-            )
+            more[f"{stream}Ref"] = disk.inside(run.folder, ref).relative_to(run.folder).as_posix()
     for key, option in (("startedAt", "started_at"), ("finishedAt", "finished_at")):
         if text := given[option]:
             from datetime import datetime

@@ -6,13 +6,13 @@ from typing import Literal
 
 import msgspec
 
-from monitor.files import private_folder
-from monitor.orchestration import results
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.ledger import Effect
-from monitor.orchestration.results import Result
-from monitor.orchestration.run import Run
-from monitor.orchestration.values import Record, decode_file
+from monitor.orchestration.store.ledger import Effect
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.store.values import Record, decode_file
+from monitor.orchestration.tasks import results
+from monitor.orchestration.tasks.results import Result
+from monitor.support.files import private_folder
 
 
 class Job(msgspec.Struct, frozen=True, kw_only=True):

@@ -6,16 +6,16 @@ from contextlib import ExitStack
 from itertools import islice
 from typing import Protocol
 
-from monitor import locks
-from monitor.files import private_folder
-from monitor.orchestration.engine import Engine
+from monitor.orchestration.engine.stepper import Engine
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.hooks import Hooks
-from monitor.orchestration.journal import Event
-from monitor.orchestration.ledger import BREAKPOINT, RUNNABLE, SHORT_SLEEP, SLEEP, Effect
 from monitor.orchestration.notices import Notices
-from monitor.orchestration.run import Run
-from monitor.orchestration.workshop import Workshop
+from monitor.orchestration.store.journal import Event
+from monitor.orchestration.store.ledger import BREAKPOINT, RUNNABLE, SHORT_SLEEP, SLEEP, Effect
+from monitor.orchestration.store.run import Run
+from monitor.orchestration.tasks.pool import Workshop
+from monitor.support import locks
+from monitor.support.files import private_folder
 
 _GLANCE = 0.2
 

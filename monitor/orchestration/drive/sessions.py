@@ -6,10 +6,10 @@ import shutil
 from contextlib import suppress
 
 from monitor.errors import BabysitError, TmuxDownError
-from monitor.fleet import Fleet
-from monitor.observe.panes import Pane, list_panes
-from monitor.observe.tmux import Tmux
-from monitor.orchestration.ledger import Effect
+from monitor.orchestration.store.ledger import Effect
+from monitor.tmux.client import Tmux
+from monitor.tmux.panes import Pane, list_panes
+from monitor.workers.fleet import Fleet
 
 
 def agent_command(fleet: Fleet, given: str) -> list[str]:

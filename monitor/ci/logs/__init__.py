@@ -1,0 +1,1 @@
+"""Finds the failure that matters in a CI log."""

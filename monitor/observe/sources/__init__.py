@@ -1,0 +1,1 @@
+"""The files in which agents describe themselves, with one reader for each format."""

@@ -1,0 +1,1 @@
+"""Replays a process against its journal."""

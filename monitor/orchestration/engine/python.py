@@ -1,0 +1,223 @@
+"""Runs a Python process: loads it, and steps its coroutines as far as the journal lets them go.
+
+There is no event loop. A branch that awaits a pending effect is simply not resumed, so nothing is
+raised in it, and neither `except` nor `finally` can tell that it waits.
+"""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Coroutine, Generator, Iterable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
+
+from monitor.orchestration.context import Context, Task
+from monitor.orchestration.engine.definitions import Call, breakpoint_call, log_line, sleep_call
+from monitor.orchestration.engine.process import Ending, load_failed
+from monitor.orchestration.engine.replay import Replay, Scope, explain
+from monitor.orchestration.errors import Refusal, TaskFailed
+from monitor.orchestration.store.values import Json, Record, plain, present
+from monitor.orchestration.tasks import results
+
+_NO_ASYNCIO = (
+    "A process cannot use asyncio. Use ctx.parallel and ctx.sleep_until, and do I/O in tasks."
+)
+# Collecting a waiting coroutine would run its `finally` blocks, so none is ever let go. The command
+# ends with os._exit for the same reason.
+_KEPT: list["PythonProcess"] = []
+
+
+class _Request:
+    """What a process awaits: one call, or several branches."""
+
+    def __init__(self, call: Call | None, branches: list[Any] | None = None) -> None:
+        self.call, self.branches = call, branches
+
+    def __await__(self) -> Generator["_Request", Any, Any]:
+        return (yield self)
+
+
+class _Branch:
+    def __init__(self, work: Any, scope: Scope, parent: "_Branch | None") -> None:
+        self.coroutine, self.scope, self.parent = _perform(work), scope, parent
+        self.children: list[_Branch] = []
+        self.unfinished = 0
+        self.outcome: Any = None  # what it is resumed with, and in the end what it gave
+        self.failed = False
+
+
+async def _perform(work: Any) -> Any:
+    started = work() if callable(work) else work
+    return await started if hasattr(started, "__await__") else started
+
+
+class PythonProcess:
+    def __init__(self, replay: Replay, path: Path, export: str, inputs: Json) -> None:
+        self._replay = replay
+        function = _load(path, export)
+        context: Context = _Context(self, replay)
+        self.current = self._top = _Branch(partial(function, inputs, context), Scope(), None)
+        self._ready = deque([self._top])
+        self._waiting: dict[str, _Branch] = {}
+        self._ending: Ending | None = None
+        _KEPT.append(self)
+
+    def advance(self) -> Ending | None:
+        for step in [step for step in self._waiting if self._is_resolved(step)]:
+            self._deliver(self._waiting.pop(step), step)
+        if asyncio := sys.modules.get("asyncio"):
+            asyncio._set_running_loop(_NoLoop(self._replay))
+        try:
+            while self._ready and not self._replay.refused:
+                self._resume(self._ready.popleft())
+        except Refusal:
+            pass
+        finally:
+            if asyncio:
+                asyncio._set_running_loop(None)
+        return self._ending
+
+    def _resume(self, branch: _Branch) -> None:
+        self.current, coroutine = branch, branch.coroutine
+        try:
+            asked = (
+                coroutine.throw(branch.outcome) if branch.failed else coroutine.send(branch.outcome)
+            )
+        except StopIteration as stop:
+            self._finish(branch, stop.value, failed=False)
+        except (Exception, SystemExit) as error:
+            if isinstance(error, RuntimeError) and "event loop" in str(error):
+                self._replay.refuse("INVALID_PROCESS", _NO_ASYNCIO)
+            self._finish(branch, error, failed=True)
+        else:
+            self._serve(branch, asked)
+
+    def _serve(self, branch: _Branch, asked: object) -> None:
+        if not isinstance(asked, _Request):
+            self._replay.refuse("INVALID_PROCESS", _NO_ASYNCIO)
+        if asked.call:
+            self._replay.request(step := branch.scope.step(), asked.call)
+            if self._is_resolved(step):
+                self._deliver(branch, step)
+            else:
+                self._waiting[step] = branch
+            return
+        branch.children = [
+            _Branch(work, branch.scope.branch(), branch) for work in asked.branches or ()
+        ]
+        branch.unfinished, branch.outcome, branch.failed = len(branch.children), [], False
+        self._ready.extend(branch.children or [branch])
+
+    def _is_resolved(self, step: str) -> bool:
+        effect = self._replay.effect(step)
+        return effect is not None and effect.resolution is not None
+
+    def _deliver(self, branch: _Branch, step: str) -> None:
+        effect = self._replay.effect(step)
+        branch.outcome = results.outcome(self._replay.run, effect) if effect else None
+        branch.failed = isinstance(branch.outcome, TaskFailed)
+        self._ready.append(branch)
+
+    def _finish(self, branch: _Branch, outcome: Any, *, failed: bool) -> None:
+        branch.outcome, branch.failed, parent = outcome, failed, branch.parent
+        if parent is None:
+            self._ending = (
+                Ending(error=_described(outcome)) if failed else Ending(self._output(outcome))
+            )
+            return
+        parent.unfinished -= 1
+        if parent.unfinished == 0:
+            errors = [child.outcome for child in parent.children if child.failed]
+            parent.outcome = errors[0] if errors else [child.outcome for child in parent.children]
+            parent.failed = bool(errors)
+            self._ready.append(parent)
+
+    def _output(self, value: object) -> Json:
+        try:
+            return plain(value)
+        except ValueError as error:
+            self._replay.refuse("INVALID_PROCESS", f"The process's result cannot be kept: {error}.")
+
+
+class _Context:
+    def __init__(self, process: PythonProcess, replay: Replay) -> None:
+        self._process, self._replay = process, replay
+        self.run_id = replay.run.id
+        self.parallel: Any = self
+
+    def task(self, task: Task, args: Any = None, *, label: str | None = None) -> _Request:
+        def call() -> Call:
+            if not isinstance(task, Task):
+                raise ValueError("ctx.task takes a function marked with @define_task")
+            given = plain({} if args is None else args)
+            return Call(task.id, given, lambda context: task.build(plain(given), context), label)
+
+        return self._request(call)
+
+    def breakpoint(self, payload: object, **routing: object) -> _Request:
+        return self._request(partial(breakpoint_call, payload, routing))
+
+    def sleep_until(self, when: object) -> _Request:
+        return self._request(partial(sleep_call, when))
+
+    def all(self, branches: Iterable[Any]) -> _Request:
+        return _Request(None, list(branches))
+
+    def map(self, items: Iterable[Any], each: Callable[[Any], Any]) -> _Request:
+        return self.all(partial(each, item) for item in items)
+
+    def now(self) -> datetime:
+        return datetime.fromisoformat(self._replay.now(self._process.current.scope))
+
+    def log(self, *parts: object) -> None:
+        self._replay.log(self._process.current.scope, log_line(parts))
+
+    def _request(self, make: Callable[[], Call]) -> _Request:
+        try:
+            return _Request(make())
+        except ValueError as error:
+            caller = sys._getframe(2)
+            self._replay.refuse(
+                "INVALID_TASK", f"{caller.f_code.co_filename}:{caller.f_lineno}: {error}."
+            )
+
+
+class _NoLoop:
+    """Stands in for asyncio's loop, to refuse whatever is asked of it."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay = replay
+
+    def __getattr__(self, name: str) -> NoReturn:
+        self._replay.refuse("INVALID_PROCESS", _NO_ASYNCIO)
+
+
+def _load(path: Path, export: str) -> Callable[..., Coroutine[Any, Any, Any]]:
+    module = sys.modules["babysitter_process"] = ModuleType("babysitter_process")
+    module.__file__ = str(path)
+    sys.path.insert(0, str(path.parent))
+    # Bytecode is matched to its source by the second, and would hide a quick edit.
+    sys.dont_write_bytecode = True
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise load_failed(explain(error)) from error
+    function: Callable[..., Coroutine[Any, Any, Any]] | None = getattr(module, export, None)
+    if not callable(function):
+        raise load_failed(f"{path} has no function named {export}.")
+    return function
+
+
+def _described(error: BaseException) -> Record:
+    import traceback
+
+    failed = error if isinstance(error, TaskFailed) else None
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
+    return present(
+        name=failed.name if failed else type(error).__name__,
+        message=str(error),
+        stack="".join(traceback.format_list(frames)),
+        data=failed.data if failed else None,
+    )

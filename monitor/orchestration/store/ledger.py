@@ -1,0 +1,120 @@
+"""Pure: what a run's events add up to."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from monitor.orchestration.errors import RunError
+from monitor.orchestration.store.journal import Event
+from monitor.orchestration.store.values import Json, Record
+
+BREAKPOINT, SLEEP = "breakpoint", "sleep"
+RUNNABLE = ("shell", "node")
+SHORT_SLEEP = 60.0  # one of no more seconds is waited out by whoever is at work on the run
+_NAMES = ("effectId", "stepId", "taskId", "taskDefRef")
+_ENDINGS = {"RUN_COMPLETED": "completed", "RUN_FAILED": "failed", "RUN_HALTED": "halted"}
+
+
+class Effect(NamedTuple):
+    """Something that a process has asked for, with the data of its one or two events."""
+
+    request: Record
+    requested_at: str
+    resolution: Record | None = None
+    resolved_at: str | None = None
+
+    @property
+    def id(self) -> str:
+        return str(self.request["effectId"])
+
+    @property
+    def step(self) -> str:
+        return str(self.request["stepId"])
+
+    @property
+    def kind(self) -> str:
+        return str(self.request.get("kind", "unknown"))
+
+    @property
+    def label(self) -> str:
+        return str(self.request.get("label") or self.request["taskId"])
+
+    @property
+    def status(self) -> str:
+        return f"resolved_{self.resolution['status']}" if self.resolution else "requested"
+
+
+class Ledger:
+    """One that starts from a `summary` knows only the effects that were pending then."""
+
+    def __init__(self, summary: Record | None = None) -> None:
+        known = summary or {}
+        self.head = Event(*known["head"]) if summary else None
+        self.ending = Event(*known["ending"]) if known.get("ending") else None
+        self.created: Record = known.get("created", {})
+        self.assigned: Record | None = known.get("assigned")
+        self.started: bool = known.get("started", False)
+        self.pending = {
+            effect.id: effect for effect in (Effect(*row) for row in known.get("pending", ()))
+        }
+        self.effects = dict(self.pending)
+        self.by_step: dict[str, str] = {}
+        self.notes: dict[str, Record] = {}  # what ctx.now and ctx.log left, by position
+
+    def summary(self) -> Record:
+        shared = {
+            name: getattr(self, name)
+            for name in ("head", "ending", "created", "assigned", "started")
+        }
+        return shared | {"pending": list(self.pending.values())}
+
+    @property
+    def state(self) -> str:
+        if self.ending:
+            return _ENDINGS[self.ending.type]
+        return "waiting" if self.pending else "running" if self.started else "created"
+
+    def pending_by_kind(self) -> dict[str, int]:
+        return dict(sorted(Counter(effect.kind for effect in self.pending.values()).items()))
+
+    def apply(self, event: Event) -> None:
+        try:
+            if self.head and event.ulid <= self.head.ulid:
+                raise ValueError("it is dated before the event that it follows")
+            if not all(map(isinstance, event[1:4], (str, str, dict))):
+                raise ValueError("it is not an event")
+            self._apply(event, event.data)
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            why = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise RunError("RUN_DAMAGED", f"journal/{event.name} does not fit: {why}.") from error
+        self.head = event
+
+    def _apply(self, event: Event, data: Json) -> None:
+        if event.type == "EFFECT_REQUESTED":
+            effect = Effect(data, event.time)
+            if not all(isinstance(data[key], str) for key in _NAMES):
+                raise ValueError(f"each of {', '.join(_NAMES)} must be text")
+            if effect.id in self.effects:
+                raise ValueError("its effect was already requested")
+            self.effects[effect.id] = self.pending[effect.id] = effect
+            self.by_step.setdefault(effect.step, effect.id)
+            self.started = True
+        elif event.type in ("EFFECT_RESOLVED", "EFFECT_CANCELLED"):
+            if data["effectId"] not in self.pending:
+                raise ValueError("its effect is not pending")
+            if event.type == "EFFECT_CANCELLED":
+                data = {
+                    "status": "error",
+                    "error": {"name": "Cancelled", "message": data.get("reason", "")},
+                } | data
+            if data["status"] not in ("ok", "error"):
+                raise ValueError("its status is neither ok nor error")
+            effect = self.pending.pop(data["effectId"])
+            self.effects[effect.id] = effect._replace(resolution=data, resolved_at=event.time)
+        elif event.type in _ENDINGS:
+            self.ending = event
+        elif event.type == "RUN_CREATED":
+            self.created = data
+        elif event.type == "PROCESS_ASSIGNED":
+            self.assigned = data
+        elif event.type in ("PROCESS_LOG", "PROCESS_TIME") and "position" in data:
+            self.notes[data["position"]] = data

@@ -1,0 +1,165 @@
+"""One run's folder: opening it, keeping up with its journal, and adding to it."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from monitor.orchestration.errors import RunError
+from monitor.orchestration.store import cache, disk, journal
+from monitor.orchestration.store.journal import Event
+from monitor.orchestration.store.ledger import Effect, Ledger
+from monitor.orchestration.store.values import Json, Record, decode, digest, encode
+from monitor.support import locks
+
+LAYOUT = "2026.01-storage-preview"
+BARE = "bare-run"
+OUTPUT, KEPT_OUTPUT = "state/output.json", "output.json"
+
+
+class Run:
+    """Unless it is `whole`, it starts from the cache and knows only the pending effects."""
+
+    def __init__(self, folder: Path, *, whole: bool) -> None:
+        self.folder = Path(os.path.realpath(folder))
+        try:
+            self.meta: Record = json.loads((self.folder / "run.json").read_bytes())
+            self.id = str(self.meta["runId"])
+        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+            code = "RUN_DAMAGED" if (self.folder / "run.json").exists() else "RUN_NOT_FOUND"
+            raise RunError(code, f"unable to read run metadata at {folder}") from error
+        summary, self.cache_problem = cache.load(self.folder)
+        self.ledger = Ledger(None if whole else summary)
+        self.events: list[Event] = []  # those read or written so far
+        self.unannounced: list[Event] = []  # those that we wrote, until their hooks have run
+        self._cached_at = float("-inf")
+        cached = summary["head"][0] if summary else None
+        self._catch_up(cached)
+        if cached and not whole:
+            journal.read(self.folder, cached)  # to verify it
+        if summary and cached != self.head.name:
+            self.cache_problem = "stale-state"
+
+    @property
+    def head(self) -> Event:
+        assert self.ledger.head is not None  # a journal without events is refused
+        return self.ledger.head
+
+    @property
+    def process(self) -> Record:
+        """The journal's word on the process comes before run.json's."""
+        return self.meta | (self.ledger.assigned or {})
+
+    @property
+    def process_id(self) -> str:
+        return str(self.process.get("processId"))
+
+    @property
+    def workspace(self) -> Path:
+        """The folder that the run was created from. The SDK keeps its runs in .a5c/runs there."""
+        inside_project = self.folder.parent.parent.name == ".a5c"
+        return Path(
+            self.meta.get("cwd") or (self.folder.parents[2] if inside_project else Path.cwd())
+        )
+
+    @property
+    def proof(self) -> str | None:
+        if self.ledger.state != "completed":
+            return None
+        derived = digest(f"{self.id}:babysitter-completion-secret-v1".encode())
+        return str(self.meta.get("completionProof") or derived)
+
+    def refresh(self) -> None:
+        self._catch_up(self.head.name)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Become the only writer, with every event so far in the ledger."""
+        with disk.run_lock(self.folder):
+            self.refresh()
+            head = self.head
+            try:
+                yield
+            finally:
+                # A cache costs as much as there is pending, and one that lags is still of use.
+                cheap = len(self.ledger.pending) < 50 or time.monotonic() > self._cached_at + 1
+                if cheap and (self.head is not head or self.cache_problem):
+                    self.save_cache()
+
+    def append(self, type_: str, data: Record) -> Event:
+        """Call this inside `locked`."""
+        if harness := self.meta.get("harness"):
+            data = {"harness": harness} | data
+        event = journal.append(self.folder, self.head, type_, data)
+        self.ledger.apply(event)
+        self.events.append(event)
+        self.unannounced.append(event)
+        return event
+
+    def store(self, ref: str, value: Json) -> str:
+        """Write a file for the journal to name. Returns its digest. Call this inside `locked`."""
+        data = encode(value)
+        disk.write(disk.inside(self.folder, ref), data, self.folder)
+        return digest(data)
+
+    def load(self, ref: str, expected: str | None = None) -> Json:
+        data = disk.read(self.folder, ref, expected)
+        return json.loads(data) if expected else decode(data, ref)
+
+    def save_cache(self) -> bool:
+        self.cache_problem, self._cached_at = "", time.monotonic()
+        return cache.save(self.folder, self.ledger)
+
+    def effect(self, id_: str) -> Effect:
+        if effect := self.ledger.effects.get(id_):
+            return effect
+        raise RunError("EFFECT_NOT_FOUND", f"{self.folder} has no effect {id_!r}.")
+
+    def definition(self, effect: Effect) -> Record:
+        task = self.load(effect.request["taskDefRef"], effect.request.get("taskSha256"))
+        if not isinstance(task, dict):
+            raise RunError("RUN_DAMAGED", f"{effect.request['taskDefRef']} is not a task.")
+        if ref := task.get("inputsRef") or effect.request.get("inputsRef"):  # the SDK's, if large
+            task["inputs"] = self.load(ref, blob_digest(ref))
+        return task
+
+    def wake_time(self, sleep: Effect) -> float:
+        task = self.definition(sleep)
+        return float((task.get("sleep") or task["metadata"]).get("targetEpochMs", 0)) / 1000
+
+    def inputs(self) -> Json:
+        created = self.ledger.created
+        if not created.get("inputsRef") and not (self.folder / "inputs.json").exists():
+            return {}
+        return self.load(created.get("inputsRef") or "inputs.json", created.get("inputsSha256"))
+
+    def output(self) -> Json:
+        """What the process returned. Its copy in state/ is put back if it has gone."""
+        data = self.ledger.ending.data if self.ledger.ending else {}
+        if "outputSha256" not in data:
+            # The SDK keeps it in state/ alone, and may write `undefined`.
+            try:
+                return self.load(data.get("outputRef", OUTPUT))
+            except RunError:
+                return None
+        output = self.load(KEPT_OUTPUT, data["outputSha256"])
+        if not (self.folder / OUTPUT).exists():
+            with locks.held(self.folder):
+                self.store(OUTPUT, output)
+        return output
+
+    def _catch_up(self, known_head: str | None) -> None:
+        if self.ledger.head and journal.ends_at(self.folder, self.ledger.head):
+            return
+        names = journal.names(self.folder, known_head)
+        for name in names[self.ledger.head.seq if self.ledger.head else 0 :]:
+            self.events.append(event := journal.read(self.folder, name))
+            self.ledger.apply(event)
+
+
+def blob_digest(ref: str) -> str | None:
+    """The SDK names a large value's file after its digest."""
+    name = ref.rpartition("-")[2].removesuffix(".json")
+    return name if len(name) == 64 else None

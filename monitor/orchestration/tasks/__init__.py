@@ -1,0 +1,1 @@
+"""Runs shell and node tasks, and commits results."""

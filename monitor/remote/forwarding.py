@@ -1,0 +1,82 @@
+"""Brings other machines' events to this one's reader and channels, each alert once."""
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from hashlib import sha256
+from typing import Any
+
+from monitor.notify.channel import Channel, Notice
+from monitor.notify.outbox import Outboxes
+from monitor.remote.host import Host, UnreachableError
+from monitor.support import locks
+from monitor.support.files import cache_folder, escaped, private_folder, write_private
+from monitor.support.text import one_line
+from monitor.views.report import Reporter
+
+_REMEMBER = 7 * 86400
+
+
+class Relay:
+    def __init__(
+        self, report: Reporter, channels: Mapping[str, Channel], *, once: bool, saving: bool
+    ) -> None:
+        self._report, self._once, self._saving = report, once, saving
+        self.outboxes = Outboxes(channels if saving else {}, self.warn)
+        self._shown: set[str] = set()
+        self._folder = cache_folder() / "hosts"
+        for mark in self._folder.glob("alert-*") if saving else ():
+            with suppress(OSError):
+                if mark.stat().st_mtime < time.time() - _REMEMBER:
+                    mark.unlink()
+
+    def event(self, host: Host, fields: dict[str, Any]) -> None:
+        if host.name is None:  # it has told its own channels
+            self._report.fields(fields)
+            return
+        self.reached(host)
+        kind, message = fields.get("event"), str(fields.get("message"))
+        if kind == "alert":
+            name, _, rest = message.partition(": ")
+            state, _, text = rest.partition(" ")
+            notice = Notice(time.time(), f"{host.name}:{name}", state, one_line(text))
+            identity = ascii((host.name, name, fields.get("id") or fields.get("time"))).encode()
+            self._raise(f"alert-{sha256(identity).hexdigest()[:24]}", notice, fields)
+        else:
+            named = {} if "session" in fields else {"message": f"{host.name}: {message}"}
+            self._report.fields(fields | {"host": host.name} | named)
+
+    def lost(self, host: Host, error: UnreachableError) -> None:
+        """Nothing is known of its workers, so nothing is said of them."""
+        why = str(error).partition(": ")[2]
+        notice = Notice(time.time(), str(host.name), "UNREACHABLE", f"{why} It will be retried.")
+        self._raise(_down(host), notice, {"host": host.name})
+
+    def reached(self, host: Host) -> None:
+        self._shown.discard(_down(host))
+        if self._saving:
+            with suppress(OSError):
+                (self._folder / _down(host)).unlink()
+
+    def warn(self, message: str) -> None:
+        self._report.say("warning", message)
+
+    def _raise(self, key: str, notice: Notice, fields: dict[str, Any]) -> None:
+        if key in self._shown:
+            return
+        self._shown.add(key)
+        with ExitStack() as stack:
+            if self._saving:
+                with suppress(OSError):  # an alert is better repeated than lost
+                    stack.enter_context(locks.held(private_folder(self._folder), 2))
+            if (new := not os.path.exists(mark := self._folder / key)) and self._saving:  # noqa: PTH110
+                self.outboxes.add(notice)
+                with suppress(OSError):
+                    write_private(mark, b"")
+        if new or not self._once:
+            self._report.say("alert", notice.line, fields)
+
+
+def _down(host: Host) -> str:
+    return f"down-{escaped(str(host.name))}"

@@ -1,0 +1,1 @@
+"""Talks to one tmux server: lists and reads its panes, and types into them."""

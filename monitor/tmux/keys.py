@@ -1,0 +1,118 @@
+"""The only code that types. tmux tests the pane once more in the command that delivers."""
+
+import os
+import re
+import tempfile
+from enum import Enum
+from functools import reduce
+
+from classifiers.screen import plain
+from monitor.observe.observer import Observation
+from monitor.tmux.client import Tmux, version_number
+
+_MAX_ROW = 120
+_DONE = "typed"
+
+
+class Key(Enum):
+    ENTER = "\r"
+    TAB = "\t"
+    UP = "\x1b[A"
+    DOWN = "\x1b[B"
+
+
+def press(tmux: Tmux, seen: Observation, key: Key, rows: list[int]) -> bool:
+    """Type `key` if the pane is still as `seen`, down to the text of `rows`."""
+    buffer = _buffer_name()
+    return _paste(tmux, seen, rows, buffer, ["set-buffer", "-b", buffer, key.value], _raw(seen))
+
+
+def paste(tmux: Tmux, seen: Observation, text: str, rows: list[int]) -> bool:
+    """Paste `text`, which holds no control characters, under the same condition as `press`."""
+    buffer, flags = _buffer_name(), "-p"
+    if seen.pane.modes:  # tmux would ask copy mode, not the agent, whether to mark a paste
+        text, flags = f"\x1b[200~{text}\x1b[201~", _raw(seen)
+    with tempfile.NamedTemporaryFile(prefix="babysit-") as file:  # private, unlike an argument
+        file.write(text.encode())
+        file.flush()
+        path = file.name.replace("#", "##")
+        return _paste(tmux, seen, rows, buffer, ["load-buffer", "-b", buffer, path], flags)
+
+
+def _buffer_name() -> str:
+    return f"babysit-{os.urandom(8).hex()}"
+
+
+def _raw(seen: Observation) -> str:
+    """tmux 3.7 spells out the control characters of a paste unless it is told not to."""
+    return "-S" if version_number(seen.pane.version) >= (3, 7) else ""
+
+
+def _paste(
+    tmux: Tmux, seen: Observation, rows: list[int], buffer: str, fill: list[str], flags: str
+) -> bool:
+    # Unlike send-keys, a paste reaches a pane in copy mode and is never repeated to other panes.
+    pane = seen.pane.id
+    deliver = f"paste-buffer -d -r {flags} -b {buffer} -t {pane} ; display-message -p {_DONE}"
+    test = [
+        "if-shell",
+        "-F",
+        "-t",
+        pane,
+        _unchanged(seen, rows),
+        deliver,
+        f"delete-buffer -b {buffer}",
+    ]
+    return tmux.attempt(*fill, ";", *test)[0] == _DONE
+
+
+def _unchanged(seen: Observation, rows: list[int]) -> str:
+    """A tmux format that is true while the same program shows the same rows in the same places."""
+    pane = seen.pane
+    expected = {
+        "#{pid}-#{start_time}": pane.server,
+        "#{pane_in_mode}": str(pane.modes),
+        "#{pane_pid}": str(pane.pid),
+        "#{pane_dead}#{pane_input_off}": "00",
+        "#{pane_current_command}": re.sub(r"[#,}]", r"#\g<0>", pane.command),
+        "#{cursor_x}:#{cursor_y}": f"{pane.cursor_x}:{pane.cursor_y}",
+    }
+    tests = [f"#{{==:{actual},{value}}}" for actual, value in expected.items()]
+    for source, answers in _searches(plain(seen.text).split("\n"), rows).items():
+        tests.append(f"#{{m/r:^({'|'.join(map(str, answers))})$,#{{C/r:^{source}}}}}")
+    return reduce(lambda test, rest: f"#{{&&:{test},{rest}}}", tests)
+
+
+def _searches(lines: list[str], rows: list[int]) -> dict[str, list[int]]:
+    """Patterns that pin these rows down, each with the answers that tmux may give."""
+    sources = []
+    for row in rows:
+        start = _literal(lines[row])
+        sources.append(start if len(lines[row]) > _MAX_ROW else f"{start}[^0-9A-Za-z]*$")
+        if _is_cut_on_macos(lines[row]):  # then it has not grown, and its neighbours are in place
+            below = [line for line in lines[row + 1 :] if line.strip()]
+            around = [*lines[max(row - 1, 0) : row], *below[:2]]
+            sources += [f"{start}.*[0-9A-Za-z]", *map(_literal, filter(str.strip, around))]
+    return {source: _answers(source, lines) for source in sources}
+
+
+def _answers(source: str, lines: list[str]) -> list[int]:
+    """tmux gives the number of the first row that fits, or 0, but may pass over a cut one."""
+    answers = []
+    for number, line in enumerate(lines, 1):
+        if re.match(source, line.rstrip(" \t")):
+            answers.append(number)
+            if not _is_cut_on_macos(line):
+                return answers
+    return [*answers, 0]
+
+
+def _is_cut_on_macos(line: str) -> bool:
+    """tmux trims a row bytewise. There these two count as spaces, and what is left fits nothing."""
+    return line.rstrip(" \t").encode(errors="replace").endswith((b"\x85", b"\xa0"))
+
+
+def _literal(line: str) -> str:
+    """A row's start, as a pattern in which no character of its own means anything to a format."""
+    start = line[:_MAX_ROW].rstrip(" \t")  # tmux does not search the spaces that end a row
+    return re.sub(r"[!-/:-@\[-`{-~]", ".", start)

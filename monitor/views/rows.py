@@ -1,0 +1,78 @@
+"""Pure: a worker, command or run as one line of a list, from whichever machine."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+
+from classifiers import State
+from classifiers.states import BACKGROUND_SHELL, BUSY
+from monitor.errors import BabysitError
+from monitor.support.text import one_line
+from monitor.workers.record import CLOSED
+from monitor.workers.worker import Worker
+
+
+class Row(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    target: str  # what its own machine calls it: a pane id, `cmd:ID` or a run's folder
+    kind: Literal["worker", "command", "run"] = "worker"
+    host: str | None = None
+    state: str
+    reason: str | None = None
+    since: float
+    agent: str | None = None
+    pr: int | None = None
+    branch: str | None = None
+    uncommitted: bool | None = None
+    activity: str = ""
+    screen: str | None = None
+    breakpoint: str | None = None  # the id of a run's first pending one
+
+    @property
+    def key(self) -> tuple[str | None, str]:
+        return self.host, self.target
+
+    @property
+    def needs_person(self) -> bool:
+        if self.kind == "run":
+            return self.breakpoint is not None
+        at_ease = self.state in (*BUSY, State.IDLE, State.UNKNOWN)
+        return not at_ease and self.reason not in (BACKGROUND_SHELL, CLOSED)
+
+
+def of_worker(worker: Worker) -> Row:
+    return Row(
+        name=worker.name,
+        target=f"cmd:{worker.name}" if worker.wrapped else worker.pane,
+        kind="command" if worker.wrapped else "worker",
+        state=worker.state,
+        reason=worker.reason,
+        since=worker.since,
+        agent=worker.history.agent,
+        pr=worker.pr,
+        branch=worker.branch,
+        uncommitted=worker.uncommitted,
+        activity=worker.activity,
+        screen=worker.seen.text if worker.seen else None,
+    )
+
+
+def of_json(fields: dict[str, Any]) -> Row:
+    """From a worker in another machine's JSON, after `on_host`."""
+    try:
+        name, pane = fields["name"], fields["pane"]
+        own = {"name": name, "since": datetime.fromisoformat(fields["since"]).timestamp()}
+        own |= {"target": pane or f"cmd:{name.rpartition(':')[2]}"}
+        own |= {"kind": "worker" if pane else "command", "activity": one_line(fields["activity"])}
+        return msgspec.convert(fields | own, Row)
+    except (KeyError, TypeError, ValueError, msgspec.ValidationError) as error:
+        raise BabysitError(f"{fields.get('host')} describes a worker oddly: {error}.") from error
+
+
+def by_need(rows: Iterable[Row]) -> list[Row]:
+    """Those that need a person, the longest wait first; then the rest, which keep their places."""
+    return sorted(
+        rows, key=lambda row: (0, row.since, "") if row.needs_person else (1, 0, row.name)
+    )

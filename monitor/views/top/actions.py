@@ -1,0 +1,58 @@
+"""What the dashboard's keys do. Each returns what to tell the user."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from monitor.orchestration.drive.breakpoints import parse
+from monitor.remote.host import Host
+from monitor.support.programs import find_program
+from monitor.tmux.address import Address
+from monitor.views.rows import Row
+
+_BABYSITTER = "from monitor.orchestration.cli import main; main()"
+
+
+class Actions:
+    def __init__(self, here: Host, server: Address) -> None:
+        self._here, self.server = here, server
+
+    def screen(self, row: Row) -> str:
+        return self._said(row, "log", "--raw", "--tail=100", "-s", row.target)
+
+    def explain(self, row: Row) -> str:
+        command = ("explain",) if row.kind == "worker" else ("status", "-s")
+        return self._said(row, *command, row.target)
+
+    def send(self, row: Row, text: str) -> str:
+        lines = self._said(row, "send", "--timeout=150", "-s", row.target, given=text).splitlines()
+        return " ".join(line for line in lines if not line.startswith("babysit: ")) or "Sent."
+
+    def answer(self, row: Row, text: str) -> str:
+        if (value := parse(text)) is None:
+            return "Not answered: start with the word approve or reject."
+        words = "task:post", row.target, str(row.breakpoint), "--status=ok", "--value=-"
+        command = [sys.executable, "-Pc", _BABYSITTER, *words]
+        done = subprocess.run(command, input=json.dumps(value), capture_output=True, text=True)
+        verdict = "approved" if value["approved"] else "rejected"
+        return done.stderr if done.returncode else f"{Path(row.target).name}: {verdict}."
+
+    def visit(self, row: Row) -> tuple[list[str], bool]:
+        """The command that goes to it, and whether that needs the terminal."""
+        host = self._host(row)
+        if row.kind == "command":
+            words = ["attach", "-s", row.target]
+            return host.ssh("-t", ["babysit", *words]) if row.host else host.command(words), True
+        if row.host:
+            return host.ssh("-t", ["tmux", "attach", "-t", row.target]), True
+        how = "switch-client" if self.server.inside else "attach"
+        tmux = [find_program("tmux") or "tmux", *self.server.options]
+        return [*tmux, how, "-t", row.target], not self.server.inside
+
+    def _host(self, row: Row) -> Host:
+        return Host(row.host) if row.host else self._here
+
+    def _said(self, row: Row, *words: str, given: str = "") -> str:
+        done = self._host(row).run(*words, given=given, timeout=180)
+        return done.stdout + done.stderr

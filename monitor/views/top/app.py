@@ -1,0 +1,233 @@
+"""The dashboard's screen and keys."""
+
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import App, ComposeResult
+from textual.binding import BindingType
+from textual.widgets import Input, Static
+
+from monitor.errors import BabysitError
+from monitor.support.text import one_line
+from monitor.views.rows import Row, by_need
+from monitor.views.top import drawing
+from monitor.views.top.actions import Actions
+
+Source = tuple[Callable[[], list[Row]], float]  # and the seconds between two calls
+_FETCH_EVERY = 1.5
+
+
+class Top(App[None]):
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    CSS = """
+    Screen, Static, Input, Input:focus { background: ansi_default; color: ansi_default; }
+    Static { text-wrap: nowrap; text-overflow: clip; height: 1; }
+    #list { height: auto; }
+    #keys { text-style: reverse; }
+    #preview { height: 1fr; border-top: solid ansi_default; border-title-style: bold; }
+    Input, Input:focus { display: none; height: 1; border: none; padding: 0 1; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("up,k", "move(-1)"),
+        ("down,j", "move(1)"),
+        ("pageup", "move(-10)"),
+        ("pagedown", "move(10)"),
+        ("home", "move(-1000000)"),
+        ("end", "move(1000000)"),
+        ("enter", "visit"),
+        ("slash", "filter"),
+        ("e", "explain"),
+        ("s", "send"),
+        ("a", "answer"),
+        ("escape", "cancel"),
+        ("q,ctrl+c", "quit"),
+    ]
+
+    def __init__(self, sources: Mapping[str, Source], actions: Actions) -> None:
+        super().__init__(ansi_color=True)
+        self._sources, self._actions = sources, actions
+        self._found: dict[str, list[Row]] = {}
+        self._problems: dict[str, str] = {}
+        self._rows: list[Row] = []
+        self._chosen: Row | None = None
+        self._moved = False  # until then, the top row is the chosen one
+        self._top, self._wanted = 0, ""
+        self._fetched: dict[object, str] = {}  # the screen of a row that brings none
+        self._explained: str | None = None
+        self._said = ""
+        self._on_submit: Callable[[str], str] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (Static(id=name) for name in ("summary", "list", "preview", "keys"))
+        yield Input(select_on_focus=False)
+
+    def on_mount(self) -> None:
+        self.theme = "ansi-dark"
+        jobs = [(partial(self._poll, name), every) for name, (_, every) in self._sources.items()]
+        for job, every in [*jobs, (self._fetch, _FETCH_EVERY)]:
+            threading.Thread(target=self._repeat, args=(job, every), daemon=True).start()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-1)
+
+    def on_click(self, event: events.Click) -> None:
+        if self._chosen and 2 <= event.screen_y < 2 + min(self._room, len(self._rows)):
+            self.action_move(self._top + event.screen_y - 2 - self._rows.index(self._chosen))
+
+    def action_move(self, by: int) -> None:
+        if self._chosen and not self._on_submit:
+            at = min(max(self._rows.index(self._chosen) + by, 0), len(self._rows) - 1)
+            self._chosen, self._moved = self._rows[at], True
+            self._explained, self._said = None, ""
+            self._draw()
+
+    def action_visit(self) -> None:
+        if self._chosen is None or self._chosen.kind == "run":
+            return
+        command, needs_terminal = self._actions.visit(self._chosen)
+        if needs_terminal:
+            with self.suspend():
+                done = subprocess.run(command, stderr=subprocess.PIPE, errors="replace")
+        else:
+            done = subprocess.run(command, capture_output=True, errors="replace")
+            if not done.returncode and self._actions.server.own_pane is None:  # it is a popup
+                self.exit()
+        self._tell(done.stderr if done.returncode else "")
+
+    def action_filter(self) -> None:
+        self._ask("Filter by name, state, agent, branch or activity:", None, self._wanted)
+
+    def action_explain(self) -> None:
+        if self._explained is not None:
+            self.action_cancel()
+        elif (row := self._chosen) and row.kind != "run":
+            self._moved = True
+            self._in_background(partial(self._actions.explain, row), self._explain)
+
+    def action_send(self) -> None:
+        if (row := self._chosen) and row.kind != "run":
+            self._ask(f"Message for {row.name}:", partial(self._actions.send, row))
+
+    def action_answer(self) -> None:
+        if (row := self._chosen) and row.breakpoint:
+            prompt = f"Type approve or reject, then any feedback, for {row.name}:"
+            self._ask(prompt, partial(self._actions.answer, row))
+        else:
+            self._tell("Only a run's breakpoint is answered here. For a dialog, press enter.")
+
+    def action_cancel(self) -> None:
+        if not self._on_submit:
+            self._wanted = ""
+        self._explained = None
+        self._close_input()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input.display and not self._on_submit:
+            self._wanted = event.value
+            self._draw()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        job = self._on_submit
+        self._close_input()
+        if job and event.value.strip():
+            self._tell("Sending… A busy worker gets it when its turn ends.")
+            self._in_background(partial(job, event.value), self._tell)
+
+    @property
+    def _room(self) -> int:
+        """For the list's rows."""
+        return 1 if self._explained is not None else max((self.size.height - 4) // 2, 1)
+
+    def _ask(self, prompt: str, then: Callable[[str], str] | None, value: str = "") -> None:
+        """`then` holds its row, so a list that reorders cannot redirect it."""
+        self._on_submit, self._moved, box = then, self._moved or bool(then), self.query_one(Input)
+        box.value, box.styles.display = value, "block"
+        self.set_focus(box)
+        self._tell(prompt)
+
+    def _close_input(self) -> None:
+        self._on_submit = None
+        self.set_focus(None)
+        self.query_one(Input).styles.display = "none"
+        self._tell("")
+
+    def _tell(self, text: str) -> None:
+        self._said = one_line(text.strip())
+        self._draw()
+
+    def _explain(self, text: str) -> None:
+        self._explained = text
+        self._draw()
+
+    def _in_background(self, job: Callable[[], str], then: Callable[[str], None]) -> None:
+        def work() -> None:
+            try:
+                said = job()
+            except BabysitError as error:
+                said = str(error)
+            with suppress(RuntimeError):  # the dashboard has closed
+                self.call_from_thread(then, said)
+
+        threading.Thread(target=work, daemon=True).start()
+
+    def _repeat(self, job: Callable[[], None], every: float) -> None:
+        with suppress(RuntimeError):  # the dashboard has closed
+            while True:
+                job()
+                self.call_from_thread(self._draw)
+                time.sleep(every)
+
+    def _poll(self, name: str) -> None:
+        try:
+            self._found[name], self._problems[name] = self._sources[name][0](), ""
+        except (BabysitError, OSError) as error:
+            self._found[name], self._problems[name] = [], str(error)
+        except Exception as error:  # or this thread would end, and leave old states on show
+            self._found[name], self._problems[name] = [], f"Internal error: {error!r}"
+
+    def _fetch(self) -> None:
+        if (row := self._chosen) and row.screen is None:
+            with suppress(BabysitError):
+                self._fetched = {row.key: self._actions.screen(row)}
+
+    def _draw(self) -> None:
+        words = self._wanted.lower().split()
+        every = [row for rows in list(self._found.values()) for row in rows]
+        self._rows = rows = by_need(row for row in every if _fits(row, words))
+        key = self._chosen.key if self._chosen and self._moved else None
+        at = next((at for at, row in enumerate(rows) if row.key == key), 0)
+        self._chosen = chosen = rows[at] if rows else None
+        room, (width, height) = self._room, self.size
+        self._top = top = max(min(self._top, at, len(rows) - room), at - room + 1, 0)
+        listing = drawing.listing(rows, slice(top, top + room), chosen, width, time.time())
+        screen = (chosen.screen or self._fetched.get(chosen.key, "")) if chosen else "No workers."
+        left = height - min(room, len(rows)) - 4 - self.query_one(Input).display
+        notice = self._said or " ".join(filter(None, list(self._problems.values())))
+        for name, text in (
+            ("summary", drawing.summary(every, self._wanted)),
+            ("list", listing),
+            ("preview", drawing.preview(self._explained or screen, max(left, 1))),
+            ("keys", Text(f" {one_line(notice)}", "bold") if notice else drawing.keys(chosen)),
+        ):
+            self.query_one(f"#{name}", Static).update(text)
+        title = f"{one_line(chosen.name)} ({at + 1} of {len(rows)})" if chosen else ""
+        self.query_one("#preview").border_title = Text(title)
+
+
+def _fits(row: Row, words: list[str]) -> bool:
+    text = f"{row.name} {row.state} {row.agent or ''} {row.branch or ''} {row.activity}".lower()
+    return all(word in text for word in words)

@@ -1,0 +1,65 @@
+"""Where the dashboard's rows come from."""
+
+from datetime import datetime
+from pathlib import Path
+
+from monitor.orchestration.errors import RunError
+from monitor.orchestration.notices import question
+from monitor.orchestration.store import locate
+from monitor.orchestration.store.ledger import BREAKPOINT
+from monitor.orchestration.store.run import Run
+from monitor.remote.host import Host
+from monitor.views import rows
+from monitor.views.rows import Row
+from monitor.workers.fleet import Fleet
+from monitor.workers.record import CLOSED, GONE
+
+_SHOW_GONE = 600.0
+
+
+def local(fleet: Fleet) -> list[Row]:
+    workers = fleet.look_even_if_down()
+    for worker in workers:
+        if worker.reason in (GONE, CLOSED) and worker.age > _SHOW_GONE:
+            fleet.forget(worker.subject.key)
+    return list(map(rows.of_worker, workers))
+
+
+def remote(host: Host) -> list[Row]:
+    return list(map(rows.of_json, host.workers(())))
+
+
+class WaitingRuns:
+    def __init__(self) -> None:
+        self._ended: set[Path] = set()
+
+    def __call__(self) -> list[Row]:
+        folders = set(locate.every(locate.runs_folders(None))) - self._ended
+        return [row for folder in folders if (row := self._row(folder))]
+
+    def _row(self, folder: Path) -> Row | None:
+        try:
+            run = Run(folder, whole=False)
+            if run.ledger.ending:
+                self._ended.add(folder)
+            if run.ledger.state != "waiting":
+                return None
+            pending = list(run.ledger.pending.values())
+            asks = next((effect for effect in pending if effect.kind == BREAKPOINT), None)
+            activity = question(run, asks) if asks else pending[0].label
+        except RunError:
+            return None  # run:list shows it as damaged
+        lines = [activity, "", f"Run {run.id} of {run.process_id}, in {run.workspace}, waits for:"]
+        return Row(
+            name=run.id,
+            target=str(run.folder),
+            kind="run",
+            state="BREAKPOINT" if asks else "WAITING",
+            since=datetime.fromisoformat((asks or pending[0]).requested_at).timestamp(),
+            agent="run",
+            activity=activity,
+            screen="\n".join(
+                lines + [f"  {effect.kind}: {effect.label}" for effect in pending[:20]]
+            ),
+            breakpoint=asks.id if asks else None,
+        )

@@ -1,0 +1,1 @@
+"""Repeats the pass, and acts on what it finds."""

@@ -1,0 +1,24 @@
+"""What a watch has to tell, apart from who hears it."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from monitor.workers.worker import Worker
+
+Kind = Literal[
+    "start", "state", "progress", "key", "sent", "alert", "table", "note", "warning", "end"
+]
+
+
+class Event(Struct, frozen=True):
+    kind: Kind
+    time: float
+    message: str
+    worker: Worker | None = None
+    workers: tuple[Worker, ...] = ()
+    id: str | None = None  # an alert's, the same in every watch that shows it
+
+
+Listener = Callable[[Event], None]

@@ -1,0 +1,110 @@
+"""Keeps each worker's history in a file, so that all watches and cron passes share it."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+
+from monitor.support import locks
+from monitor.support.clock import Clock
+from monitor.support.files import cache_folder, private_folder, write_private
+from monitor.workers.record import History
+
+_PATIENCE = 2.0
+_DECODER = msgspec.json.Decoder(History)
+
+
+class Records:
+    """One server's records. What cannot be saved, or must not be, is kept in memory."""
+
+    def __init__(self, socket: Path, clock: Clock, *, saving: bool) -> None:
+        self.folder = cache_folder() / "workers" / f"{crc32(os.fsencode(socket)):08x}"
+        self.problem: OSError | None = None  # why the latest lock or write failed
+        self._clock = clock
+        self.saving = saving
+        self._holding: bool | None = None  # None outside `transaction`
+        self._cache: dict[str, tuple[tuple[int, int] | None, History]] = {}
+
+    def saved(self) -> dict[str, History]:
+        try:
+            keys = [path.stem for path in self.folder.iterdir() if path.suffix == ".json"]
+        except OSError:
+            return {}
+        return {key: history for key in keys if (history := self.get(key))}
+
+    def get(self, key: str) -> History | None:
+        stamp, history = self._cache.get(key, (None, None))
+        with suppress(OSError, msgspec.DecodeError):  # a damaged record counts as absent
+            current = self._stamp(key)
+            if current != stamp:
+                stored = _DECODER.decode(self.path(key).read_bytes())
+                if stored.written <= self._clock.now().awake:  # else it is from another boot
+                    self._cache[key] = current, stored
+                    return stored
+        return history
+
+    def update(self, key: str, change: Callable[[History | None], History]) -> History:
+        """Apply a pure `change`, and take the lock only if it changes something."""
+        before = self.get(key)
+        if (after := change(before)) is before:
+            return after
+        with self.transaction():
+            latest = self.get(key)
+            self.put(key, after := after if latest is before else change(latest))
+        return after
+
+    def claim(self, key: str, change: Callable[[History], History | None]) -> bool:
+        """Whether `change` applied and was recorded, so that no other process will do the same."""
+        with self.transaction():
+            history = self.get(key)
+            if history is None or self.problem or (after := change(history)) is None:
+                return False
+            self.put(key, after)
+            return self.problem is None
+
+    def put(self, key: str, history: History) -> None:
+        """Call this inside a transaction."""
+        if self._holding:
+            try:
+                write_private(self.path(key), msgspec.json.encode(history))
+            except OSError as error:
+                self.problem = error
+        try:
+            self._cache[key] = self._stamp(key), history
+        except OSError:
+            self._cache[key] = None, history
+
+    def forget(self, key: str) -> None:
+        self._cache.pop(key, None)
+        if self.saving:
+            with suppress(OSError):
+                self.path(key).unlink()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keep other processes out. `problem` is set if that, or a write inside, fails."""
+        if self._holding is not None or not self.saving:
+            yield
+            return
+        with ExitStack() as stack:
+            # A holder that is frozen costs the wait once, and not once for every worker.
+            patience = 0 if isinstance(self.problem, TimeoutError) else _PATIENCE
+            try:
+                stack.enter_context(locks.held(private_folder(cache_folder()), patience))
+                self._holding, self.problem = True, None
+            except OSError as error:
+                self._holding, self.problem = False, error
+            try:
+                yield
+            finally:
+                self._holding = None
+
+    def path(self, key: str) -> Path:
+        return self.folder / f"{key}.json"
+
+    def _stamp(self, key: str) -> tuple[int, int]:
+        status = os.stat(f"{self.folder}/{key}.json")  # noqa: PTH116 (a Path costs twice the call)
+        return status.st_ino ^ status.st_size << 40, status.st_mtime_ns

@@ -1,0 +1,260 @@
+"""Pure: a worker's history and a new observation give its next history."""
+
+from datetime import datetime
+from zlib import crc32
+
+from msgspec.structs import replace
+
+from classifiers import Reading, State
+from classifiers.states import BACKGROUND_SHELL, BUSY, INTERRUPTED, RESTING, STARTING
+from monitor.observe.observer import Observation
+from monitor.observe.processes import Kind
+from monitor.observe.sources.claude_status import Status
+from monitor.observe.wrapped import Command
+from monitor.support.clock import Now
+from monitor.workers.record import CLOSED, EXITED, GONE, OUTAGE, SHELL, STOPPED, History, Raised
+
+GROWING = "growing"  # the reason for WORKING when arriving text is the only sign of it
+STREAM_PAUSE = 3.0  # an answer that has stood still for longer is complete
+_OUTPUT_PAUSE = 60.0  # the same for a program that we do not know
+_REDRAW = 3.0  # after a resize, a screen changes though nothing happened
+_REAL_WORK = 3.0  # a shorter turn may be flapping
+_REAL_STAY = 60.0  # the same for any other state
+_BEFORE_ANY_TURN = (State.IDLE, State.UNKNOWN, State.DEAD)
+
+
+def track(before: History | None, seen: Observation, now: Now) -> History:
+    """Returns `before` itself if nothing has changed, or if it comes from a later look."""
+    if before and before.written > now.awake:
+        return before
+    if before is None:
+        return _first_sight(seen, now)
+    history = _note_process(before, seen)
+    history = _note_screen(history, seen, now)
+    state, reason = _state(before, history, seen, now)
+    history = _enter(before, history, state, reason, now)
+    history = replace(
+        history,
+        inferred=(state, reason) != _shown_state(seen),
+        session=seen.pane.session,
+        folder=seen.pane.folder or history.folder,
+        took_turn=history.took_turn or _takes_turn(seen, history.leftover),
+        alerts={key: raised for key, raised in history.alerts.items() if key != OUTAGE},
+    )
+    if (history.state, history.episode) != (before.state, before.episode):
+        history = replace(history, resets_at=_resets_at(state, seen, now))
+    return before if history == before else replace(history, written=now.awake)
+
+
+def track_gone(before: History, now: Now) -> History:
+    """The history of a worker whose pane no longer exists."""
+    if before.reason in (GONE, CLOSED) or before.written > now.awake:
+        return before
+    history = _enter(before, before, State.DEAD, CLOSED if has_finished(before) else GONE, now)
+    return replace(history, written=now.awake)
+
+
+def track_command(before: History | None, command: Command, now: Now) -> History:
+    """A wrapped command says how it stands, and since when. Each run is an episode."""
+    if before and (
+        before.written > now.awake or (before.state, before.episode) == (command.state, command.run)
+    ):
+        return before
+    age = 0 if before else min(max(now.wall - command.changed, 0), now.awake)
+    return History(
+        session=command.id,
+        folder=command.folder,
+        born=now.awake - age,
+        written=now.awake,
+        state=command.state,
+        reason=command.reason,
+        since=now.awake - age,
+        since_wall=now.wall - age,
+        changed=now.awake - age,
+        episode=command.run,
+    )
+
+
+def has_finished(history: History) -> bool:
+    return history.state is State.COMPLETED and history.reason != BACKGROUND_SHELL
+
+
+def _first_sight(seen: Observation, now: Now) -> History:
+    """Timers start at the pane's last output, so one look can tell a stalled worker."""
+    quiet = min(_quiet_for(seen, now), now.awake)
+    state, reason = _shown_state(seen)
+    blank = History(
+        session=seen.pane.session,
+        folder=seen.pane.folder,
+        born=now.awake - max(now.wall - seen.pane.created - 1, 0),
+        written=now.awake,
+        state=state,
+        reason=reason,
+        since=now.awake - quiet,
+        since_wall=now.wall - quiet,
+        changed=now.awake - quiet,
+        subject=seen.reading.subject,
+        progress=seen.reading.progress,
+        draft=_draft(seen.reading),
+        size=(seen.pane.width, seen.pane.height),
+        unsure=seen.reading.unsure,
+        resets_at=_resets_at(state, seen, now),
+    )
+    history = _note_process(blank, seen)
+    return replace(
+        history, episode=_episode(history, state), took_turn=_takes_turn(seen, None), leftover=None
+    )
+
+
+def _note_process(history: History, seen: Observation) -> History:
+    program = seen.program
+    if seen.agent and seen.agent != history.agent:
+        history = replace(history, agent=seen.agent)
+    if program.kind in (Kind.SHELL, Kind.NONE) or program.pid == history.process:
+        return history
+    # Until the new process draws, the screen still shows the old one's last turn.
+    return replace(history, process=program.pid, took_turn=False, leftover=history.subject)
+
+
+def _note_screen(history: History, seen: Observation, now: Now) -> History:
+    reading, size = seen.reading, (seen.pane.width, seen.pane.height)
+    if size != history.size:
+        history = replace(history, size=size, resized=now.awake)
+    if reading.progress != history.progress and not _redrawing(history, now):
+        history = replace(history, changed=now.awake)
+        if _is_growth(history, seen, now):
+            history = replace(history, grew=now.awake)
+    return replace(
+        history,
+        subject=reading.subject,
+        progress=reading.progress,
+        draft=_draft(reading),
+        unsure=reading.unsure,
+    )
+
+
+def _is_growth(history: History, seen: Observation, now: Now) -> bool:
+    reading = seen.reading
+    if seen.status or _quiet_for(seen, now) >= STREAM_PAUSE or reading.subject == history.subject:
+        return False
+    if reading.state is State.UNKNOWN:
+        return seen.agent is None
+    # Text that arrives just as the spinner goes is a turn's end, unless a draft hides the cue.
+    return reading.unsure and (history.unsure or bool(reading.draft))
+
+
+def _shown_state(seen: Observation) -> tuple[State, str | None]:
+    """The state by this observation alone."""
+    if seen.program.kind is Kind.NONE:
+        return State.DEAD, EXITED
+    if seen.program.kind is Kind.SHELL:
+        return State.DEAD, SHELL
+    if seen.program.stopped:
+        return State.HUNG, STOPPED
+    if seen.reading.state is State.DEAD:
+        return State.DEAD, EXITED
+    match seen.status:
+        case Status(status="busy"):
+            return State.WORKING, None
+        case Status(status="waiting", waiting_for=cause):
+            return State.TUI_BLOCKED, "permission" if cause == "permission prompt" else "question"
+        case Status(status="shell") if seen.reading.state is State.COMPLETED:
+            return State.COMPLETED, BACKGROUND_SHELL
+    return seen.reading.state, seen.reading.reason
+
+
+def _state(
+    before: History, history: History, seen: Observation, now: Now
+) -> tuple[State, str | None]:
+    state, reason = _shown_state(seen)
+    if history.grew is not None:
+        still = now.awake - history.grew
+        if state is State.UNKNOWN and seen.agent is None and still < _OUTPUT_PAUSE:
+            return State.WORKING, GROWING
+        if state in RESTING and seen.reading.unsure and still < STREAM_PAUSE:
+            return State.WORKING, GROWING
+    if state not in RESTING or (before.process, before.agent) != (history.process, history.agent):
+        return state, reason
+    if before.state in BUSY and before.reason != STARTING:
+        # Esc before the first token returns the prompt to the box, and leaves no other trace.
+        if seen.reading.draft and history.subject == history.before_turn:
+            return State.IDLE, INTERRUPTED
+        return (State.COMPLETED, None) if (state, reason) == (State.IDLE, None) else (state, reason)
+    # What was seen to happen holds for as long as the transcript stays as it is.
+    seen_to_end = before.inferred and before.state in RESTING
+    if seen_to_end and (history.subject == before.subject or _redrawing(history, now)):
+        return before.state, before.reason
+    return state, reason
+
+
+def _enter(
+    before: History, history: History, state: State, reason: str | None, now: Now
+) -> History:
+    """Start a new stay if the state, or what it is about, is new."""
+    same_state = state is before.state
+    new_subject = history.subject != before.subject and not _redrawing(history, now)
+    if same_state and (not new_subject or state in (*BUSY, State.DEAD, State.HUNG)):
+        if state in RESTING and history.draft != before.draft:  # somebody is at it
+            history = replace(history, since=now.awake, since_wall=now.wall)
+        return replace(history, reason=reason)
+    worked = before.state in BUSY and now.awake - before.since >= _REAL_STAY
+    starts_turn = state in BUSY and before.state not in BUSY
+    return replace(
+        history,
+        state=state,
+        reason=reason,
+        since=now.awake,
+        since_wall=now.wall,
+        episode=_episode(history, state),
+        saw_end=state is State.COMPLETED,
+        before_turn=before.subject if starts_turn else history.before_turn,
+        alerts=_still_standing(before, now),
+        resumed=None if state is State.COMPLETED or worked else history.resumed,
+    )
+
+
+def _still_standing(before: History, now: Now) -> dict[str, Raised]:
+    """The alerts that a worker must not raise again if it flaps back."""
+    stay = now.awake - before.since
+    if before.state in BUSY and stay >= _REAL_WORK:
+        return {}
+    if stay >= _REAL_STAY:
+        return {key: raised for key, raised in before.alerts.items() if raised.last >= before.since}
+    return before.alerts
+
+
+def _episode(history: History, state: State) -> int:
+    return history.process if state in (State.DEAD, State.HUNG) else history.subject
+
+
+def _takes_turn(seen: Observation, leftover: int | None) -> bool:
+    reading = seen.reading
+    if seen.agent is None or reading.reason == STARTING or reading.subject == leftover:
+        return False
+    if reading.state is State.TUI_BLOCKED:  # an unfamiliar menu may be a new step of start-up
+        familiar = not reading.hits[0].rule.id.startswith("unfamiliar")
+        return familiar and reading.reason in ("permission", "question")
+    return reading.state not in _BEFORE_ANY_TURN or reading.reason == INTERRUPTED
+
+
+def _resets_at(state: State, seen: Observation, now: Now) -> float | None:
+    if state is not State.RATE_LIMITED:
+        return None
+    from classifiers.resets import reset_time  # loads the zone database
+
+    # The limit appeared no later than the window's last output, however late we come to look.
+    shown = datetime.fromtimestamp(now.wall - _quiet_for(seen, now))
+    moment = reset_time(seen.reading.notice, shown)
+    return moment.timestamp() if moment else None
+
+
+def _quiet_for(seen: Observation, now: Now) -> float:
+    return max(now.wall - seen.pane.activity - 1, 0)
+
+
+def _redrawing(history: History, now: Now) -> bool:
+    return history.resized is not None and now.awake - history.resized < _REDRAW
+
+
+def _draft(reading: Reading) -> int:
+    return crc32("".join(reading.draft.split()).encode(errors="replace"))
