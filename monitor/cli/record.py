@@ -55,7 +55,7 @@ def record(
         path = save(out, seen.pane, seen.text, label)
     except OSError as error:
         raise BabysitError(f"Cannot save in {out}: {error.strerror}.") from error
-    click.echo(f"Saved {path} and its .txt, labelled {labelled} in {out / 'index.jsonl'}.")
+    click.echo(f"Saved {path}, labelled {labelled} in {out / 'index.jsonl'}.")
     if state is None:
         click.echo("If that state is wrong, correct it there, or record again with --state.")
-    click.echo("A screen can hold secrets. Read both files, and the index, before you share them.")
+    click.echo("A screen can hold secrets. Read it, and the index, before you share them.")

@@ -1,4 +1,4 @@
-"""Saves a pane as a fixture: its coloured and plain text, and a line in the folder's index."""
+"""Saves a pane as a fixture: its coloured text, and a line in the folder's index."""
 
 import json
 import os
@@ -9,7 +9,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from classifiers.screen import plain
 from monitor.tmux.panes import Pane
 
 
@@ -24,14 +23,13 @@ class Label(Struct, frozen=True):
 
 
 def save(folder: Path, pane: Pane, text: str, label: Label) -> Path:
-    """Returns the path of the coloured text. No earlier fixture is overwritten."""
+    """Returns its path. No earlier fixture is overwritten."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     parts = (label.agent, label.version, label.scenario, f"{pane.width}x{pane.height}")
     stem = "-".join(re.sub(r"[^\w.]+", "-", part)[:40].strip(".-") for part in parts if part)
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    id_ = next(n for n in names if not any((folder / f"{n}.{e}").exists() for e in ("ansi", "txt")))
+    id_ = next(n for n in names if not (folder / f"{n}.ansi").exists())
     _write(folder / f"{id_}.ansi", text, os.O_EXCL)
-    _write(folder / f"{id_}.txt", plain(text), os.O_EXCL)
     line = {
         "id": id_,
         "agent": label.agent,

@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from monitor.tmux import panes
+from monitor.tmux import client, panes
 from tests.support.frames import DONE, ERRORED, IDLE, WORKING, claude, frame
 from tests.support.stage import eventually
 
