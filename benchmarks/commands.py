@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.timing import medians, private_stage, seconds_until
 from monitor.claude.marketplace import PLUGIN
-from monitor.history.database import Entry, Store
+from monitor.history.database import Database, HistoryEntry
 from monitor.orchestration.store import locate
 from tests.support.command import BABYSIT, babysit
 from tests.support.frames import DONE, WORKING, Frame
@@ -77,11 +77,11 @@ def fill(stage, first, last):
     passing = "test\tRun\t2027-01-01T00:00:00.0Z tests/test_cart.py::test_total PASSED\n"
     failing = "test\tRun\t2027-01-01T00:00:00.0Z cart.py:1: error: Name is not defined\n"
     Path("ci.log").write_text(passing * 1000 * last + failing)
-    with closing(Store(stage.socket, 5)) as store:
+    with closing(Database(stage.socket, 5)) as store:
         for number in range(first, last):
             stage.show(name := f"ao-{number}", WORKING)
             entries = [
-                Entry(now - 200 * n, name, "state", ("IDLE", "WORKING")[n % 2], None, "")
+                HistoryEntry(now - 200 * n, name, "state", ("IDLE", "WORKING")[n % 2], None, "")
                 for n in range(100, 0, -1)
             ]
             store.add(entries, [name], now - 20_000, 0)

@@ -8,7 +8,7 @@ from classifiers.reading import StatusLine
 from classifiers.regions import Division, Region
 from classifiers.states import BUSY, State
 
-_SUBJECT_LENGTH = 160
+_DIGEST_LENGTH = 160
 _DURATION = r"\b(\d{1,6}(?:\.\d{1,3})?) ?(ms|[dhms])\b"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _TIMER = re.compile(rb"\d{1,6}(?:\.\d{1,3})?m?[hms]\b")
@@ -45,7 +45,7 @@ def status_line(region: Region | None) -> StatusLine:
 
 
 def digests(division: Division, state: State) -> tuple[int, int]:
-    """The subject and the progress of a screen. Wrapping and animation change neither."""
+    """The digest and the progress of a screen. Wrapping and animation change neither."""
     regions = division.regions
     words = _words(division.transcript.text)
     status = regions.get("status")
@@ -54,11 +54,11 @@ def digests(division: Division, state: State) -> tuple[int, int]:
     progress = crc32(words + (tokens[0].encode() if tokens else b""))
     dialog = regions.get("dialog")
     if dialog is None or state in BUSY:
-        return crc32(words[-_SUBJECT_LENGTH:]), progress
+        return crc32(words[-_DIGEST_LENGTH:]), progress
     stop = division.menu.stop if division.menu else float("inf")
     rows = (text for at, text in zip(dialog.numbers, dialog.rows, strict=True) if at < stop)
     asked = _words("\n".join(rows))
-    return crc32(words[-_SUBJECT_LENGTH:] + asked), crc32(asked, progress)
+    return crc32(words[-_DIGEST_LENGTH:] + asked), crc32(asked, progress)
 
 
 def _words(text: str) -> bytes:

@@ -41,7 +41,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     turn_seconds: float | None = None
     notice: str = ""  # a limit's own words, which may hold the time of its reset
     status_line: StatusLine = StatusLine()
-    subject: int = 0  # a digest of the dialog, or of how the transcript ends
+    digest: int = 0  # a digest of the dialog, or of how the transcript ends
     progress: int = 0  # a digest of all but the spinner and timers
 
     @property

@@ -32,7 +32,7 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
         activity = describe(division, state, fitted, profile.layout)
         accept = _accepted_option(division, rule.answer) if rule.answer else None
     regions, box = division.regions, division.box
-    subject, progress = details.digests(division, state)
+    digest, progress = details.digests(division, state)
     return Reading(
         agent=profile.name,
         state=state,
@@ -54,7 +54,7 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
         status_line=details.status_line(
             regions["screen"].tail(5) if profile.name == GENERIC else regions.get("footer")
         ),
-        subject=subject,
+        digest=digest,
         progress=progress,
     )
 

@@ -82,13 +82,13 @@ class Notify(_Section, frozen=True):
     channels: tuple[Destination, ...] = ()
 
 
-class Driver(_Section, frozen=True):
+class DriverSettings(_Section, frozen=True):
     enabled: bool = False
     poll: Seconds = Seconds(60)
     verify: dict[str, str] = {}
 
 
-class Resume(_Section, frozen=True):
+class ResumeSettings(_Section, frozen=True):
     enabled: bool = False
     message: str = "The usage limit has reset. Continue where you left off."
 
@@ -104,8 +104,8 @@ class Config(_Section, frozen=True):
     repeat: Repeat = field(default_factory=Repeat)
     trust: Trust = field(default_factory=Trust)
     notify: Notify = field(default_factory=Notify)
-    driver: Driver = field(default_factory=Driver)
-    resume: Resume = field(default_factory=Resume)
+    driver: DriverSettings = field(default_factory=DriverSettings)
+    resume: ResumeSettings = field(default_factory=ResumeSettings)
     yield_to: tuple[Path, ...] = ()
     hosts: tuple[str, ...] = ()
 

@@ -9,7 +9,7 @@ import pytest
 
 from monitor.claude import binding
 from monitor.config import load_config
-from monitor.history.database import Store
+from monitor.history.database import Database
 from tests.support.command import babysit
 from tests.support.frames import ROOT
 from tests.support.runs import Flow, answer
@@ -42,7 +42,7 @@ def test_rules_and_config():
 def test_a_wrapped_command_and_its_history():
     assert json.loads(babysit("status", "-s", "ci", "--json").stdout)["status"]["exit_code"] == 2
     assert babysit("log", "-s", "ci").stdout == "compiling\n"
-    with closing(Store(WRITTEN_IN / "tmux", 5)) as store:
+    with closing(Database(WRITTEN_IN / "tmux", 5)) as store:
         entries, watched = store.read(0)
     assert {(entry.kind, entry.state) for entry in entries} == {
         ("state", "ERRORED"),

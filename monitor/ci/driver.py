@@ -19,11 +19,11 @@ from monitor.notify.alerts import Alerts
 from monitor.observe.observer import Observation
 from monitor.observe.repository import top_folder
 from monitor.remediation import messages, readiness, sentinels
-from monitor.support.background import Errands
+from monitor.support.background import BackgroundJobs
 from monitor.support.clock import Now, span
-from monitor.watch.events import Event, Listener
+from monitor.watch.events import Listener, WatchEvent
 from monitor.workers.fleet import Fleet
-from monitor.workers.record import Check, Driving, History
+from monitor.workers.record import Check, Driving, Record
 from monitor.workers.worker import Worker
 
 _POLLS_AT_ONCE = 4
@@ -33,8 +33,8 @@ _AT_REST = 2.0
 class Driver:
     def __init__(self, fleet: Fleet, alerts: Alerts, emit: Listener) -> None:
         self._fleet, self._alerts, self._emit = fleet, alerts, emit
-        self._polls: Errands[Poll | GitHubError] = Errands(_POLLS_AT_ONCE)
-        self._sends: Errands[messages.Delivery | NotSentError] = Errands(16)
+        self._polls: BackgroundJobs[Poll | GitHubError] = BackgroundJobs(_POLLS_AT_ONCE)
+        self._sends: BackgroundJobs[messages.Delivery | NotSentError] = BackgroundJobs(16)
         self._sending: dict[str, tuple[str, Check]] = {}  # by worker: the check as it was before
         self._closed = threading.Event()
         self._paused_until = 0.0
@@ -44,7 +44,7 @@ class Driver:
         driven = [w for w in workers if w.seen and w.state is not State.DEAD and not w.stale]
         self._collect_polls(len(driven), now)
         self._collect_sends(now)
-        waiting = [worker.subject.key for worker in driven if self._poll(worker, len(driven), now)]
+        waiting = [worker.identity.key for worker in driven if self._poll(worker, len(driven), now)]
         for worker in driven:
             if worker not in self._sends:
                 self._act(worker, now)
@@ -81,7 +81,7 @@ class Driver:
         if folder is None:
             self._note(worker, "its folder is not a git checkout, so it has no CI to follow", now)
             return False
-        which = worker.subject.ao.pr_url if worker.subject.ao and worker.subject.ao.pr else None
+        which = worker.identity.ao.pr_url if worker.identity.ao and worker.identity.ao.pr else None
         job = partial(poll, folder, which, driving.checks, config.verify, self._closed.is_set)
         self._polls.start(worker, job)
         return False
@@ -102,7 +102,7 @@ class Driver:
             self._paused_until = now.awake + pause
             if self._is_news(worker, str(result)) and self._trouble != str(result):
                 message = f"{result} Still watching; CI will be tried again in {span(pause)}."
-                self._emit(Event("warning", now.wall, message))
+                self._emit(WatchEvent("warning", now.wall, message))
             self._trouble = str(result)
 
     def _act(self, worker: Worker, now: Now) -> None:
@@ -126,8 +126,8 @@ class Driver:
             self._alerts.tell(worker, f"{text} See {check.job or 'its pull request'}", now)
 
     def _may_instruct(self, worker: Worker, name: str, check: Check, now: Now) -> bool:
-        seen, history = worker.seen, worker.history
-        at_rest = history.state in RESTING and now.awake - history.since >= _AT_REST
+        seen, record = worker.seen, worker.record
+        at_rest = record.state in RESTING and now.awake - record.since >= _AT_REST
         if seen is None or not at_rest or readiness.refusal(seen):
             return False
         # The record knows what each message was about. A sentinel that it lacks could be this one.
@@ -142,7 +142,7 @@ class Driver:
         folder, seen, text = top_folder(worker.folder), worker.seen, check.message or ""
         if not self._fleet.records.saving or folder is None or seen is None:
             self._emit(
-                Event("note", now.wall, f"would send, but this is a dry run: {text}", worker)
+                WatchEvent("note", now.wall, f"would send, but this is a dry run: {text}", worker)
             )
             return
         try:
@@ -150,15 +150,15 @@ class Driver:
         except OSError as error:
             self._not_sent(worker, name, f"its sentinel cannot be written ({error.strerror})", now)
             return
-        self._sending[worker.subject.key] = name, check
+        self._sending[worker.identity.key] = name, check
         job = partial(_deliver, self._fleet, seen, folder, check.commit, text)
         self._sends.start(worker, partial(messages.attempt, job))
 
     def _collect_sends(self, now: Now) -> None:
         for worker, result in self._sends.finished():
-            name, check = self._sending.pop(worker.subject.key)
+            name, check = self._sending.pop(worker.identity.key)
             if not isinstance(result, NotSentError):
-                self._emit(Event("sent", now.wall, f"{result}: {check.message}", worker))
+                self._emit(WatchEvent("sent", now.wall, f"{result}: {check.message}", worker))
             elif result.typed:
                 self._not_sent(worker, name, str(result), now)
             else:  # nothing happened: let the next poll decide afresh
@@ -173,7 +173,7 @@ class Driver:
 
     def _note(self, worker: Worker, text: str, now: Now) -> None:
         if self._is_news(worker, text):
-            self._emit(Event("note", now.wall, text, worker))
+            self._emit(WatchEvent("note", now.wall, text, worker))
 
     def _is_news(self, worker: Worker, note: str) -> bool:
         return self._change(
@@ -181,7 +181,7 @@ class Driver:
         )
 
     def _driving(self, worker: Worker) -> Driving:
-        return (self._fleet.records.get(worker.subject.key) or worker.history).driving
+        return (self._fleet.records.get(worker.identity.key) or worker.record).driving
 
     def _swap(self, worker: Worker, name: str, old: Check, new: Check) -> bool:
         def swap(driving: Driving) -> Driving | None:
@@ -191,11 +191,11 @@ class Driver:
         return self._change(worker, swap)
 
     def _change(self, worker: Worker, change: Callable[[Driving], Driving | None]) -> bool:
-        def apply(history: History) -> History | None:
-            driving = change(history.driving)
-            return None if driving is None else replace(history, driving=driving)
+        def apply(record: Record) -> Record | None:
+            driving = change(record.driving)
+            return None if driving is None else replace(record, driving=driving)
 
-        return self._fleet.records.claim(worker.subject.key, apply)
+        return self._fleet.records.claim(worker.identity.key, apply)
 
 
 def _deliver(

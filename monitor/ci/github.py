@@ -35,7 +35,7 @@ class GitHubError(BabysitError):
         self.general = general
 
 
-class Run(Struct, frozen=True, rename="camel"):
+class CheckRun(Struct, frozen=True, rename="camel"):
     """A check run or a commit status: gh gives both in one list."""
 
     name: str | None = None
@@ -70,9 +70,9 @@ class PullRequest(Struct, frozen=True, rename="camel"):
     state: str = "OPEN"
     head_ref_name: str = ""
     head_ref_oid: str = ""
-    status_check_rollup: list[Run] | None = None
+    status_check_rollup: list[CheckRun] | None = None
 
-    def checks(self) -> dict[str, Run]:
+    def checks(self) -> dict[str, CheckRun]:
         """The newest run of each check. A name that two workflows use gets its workflow's."""
         # A run that has not started is the newest, and its time is given as the year 1.
         runs = sorted(
@@ -110,7 +110,7 @@ class GitHub:
                 return None
             raise
 
-    def read_log(self, run: Run, read: Callable[[IO[bytes]], Value | None]) -> Value | None:
+    def read_log(self, run: CheckRun, read: Callable[[IO[bytes]], Value | None]) -> Value | None:
         """What `read` finds in the job's log, or else in its annotations."""
         job = _JOB.match(run.url)
         if job is None:  # not GitHub Actions
@@ -201,7 +201,7 @@ class GitHub:
             errors.seek(0)
             complaint = one_line(errors.read(300).decode(errors="replace")).strip()
         if process.returncode == 4 or re.search("HTTP 401|Bad credentials", complaint):
-            raise GitHubError("gh is not logged in. Run: gh auth login", general=True)
+            raise GitHubError("gh is not logged in. CheckRun: gh auth login", general=True)
         if process.returncode and "rate limit" in complaint.lower():
             raise GitHubError("GitHub's rate limit is reached.", general=True)
         if process.returncode:

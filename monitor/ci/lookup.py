@@ -57,7 +57,7 @@ def _by_asking_github(which: str, workers: Sequence[Worker]) -> tuple[list[Worke
 
 def _repositories(worker: Worker) -> frozenset[str]:
     """Each `owner/name` that the worker's checkout or ao's file points to."""
-    folder, ao = top_folder(worker.folder), worker.subject.ao
+    folder, ao = top_folder(worker.folder), worker.identity.ao
     known = _URL.fullmatch(ao.pr_url or "") if ao else None
     return frozenset(
         [*(_remotes(folder) if folder else ()), *([known[1].lower()] if known else ())]

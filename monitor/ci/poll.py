@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from monitor.ci import advice
-from monitor.ci.github import GitHub, GitHubError, Run
+from monitor.ci.github import CheckRun, GitHub, GitHubError
 from monitor.ci.logs.failures import Failure, located
 from monitor.ci.logs.scan import find_failure
 from monitor.observe.git import Git
@@ -85,7 +85,7 @@ def _read(
     github: GitHub,
     folder: Path,
     title: str,
-    run: Run,
+    run: CheckRun,
     known: Check | None,
     commit: str,
     verify: Mapping[str, str],

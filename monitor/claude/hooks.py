@@ -14,14 +14,14 @@ from monitor.claude import binding as bindings
 from monitor.claude.binding import Binding
 from monitor.orchestration.store.ledger import BREAKPOINT, SHORT_SLEEP, SLEEP, Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Record
+from monitor.orchestration.store.values import JsonObject
 from monitor.support.files import end_of
 
 STALLS = 3
 _TRANSCRIPT_END = 4 << 20
 
 
-def session_start(given: Record) -> Record:
+def session_start(given: JsonObject) -> JsonObject:
     """Tell the session's shell commands which session they are in."""
     bindings.path(given["session_id"])
     lines = [f"export {bindings.VARIABLE}={shlex.quote(given['session_id'])}\n"]
@@ -32,7 +32,7 @@ def session_start(given: Record) -> Record:
     return {}
 
 
-def stop(given: Record) -> Record:
+def stop(given: JsonObject) -> JsonObject:
     binding = bindings.load(session := given["session_id"])
     if binding is None:
         return {}
@@ -42,7 +42,7 @@ def stop(given: Record) -> Record:
     return answer
 
 
-def _decide(run: Run, binding: Binding, said: str) -> tuple[Record, Binding | None]:
+def _decide(run: Run, binding: Binding, said: str) -> tuple[JsonObject, Binding | None]:
     ledger, folder = run.ledger, shlex.quote(binding.run)
     promised = {text.strip() for text in re.findall(r"<promise>([^<]*)</promise>", said)}
     if ledger.ending and (run.proof is None or run.proof in promised):
@@ -75,7 +75,7 @@ def _is_not_for_claude(run: Run, effect: Effect) -> bool:
     return effect.kind == BREAKPOINT
 
 
-def _last_words(given: Record) -> str:
+def _last_words(given: JsonObject) -> str:
     if "last_assistant_message" in given:  # Claude Code 2.0 has only the transcript
         return str(given["last_assistant_message"])
     with Path(given["transcript_path"]).open("rb") as file:

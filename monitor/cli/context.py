@@ -53,10 +53,16 @@ def look_at(name: str, *, own_pane: bool = True) -> tuple[Fleet, Worker, Observa
 
 
 def open_fleet(
-    selection: Selection, config: Config, *, saving: bool = False, resume: bool = False
+    selection: Selection, config: Config, *, saving: bool = False, take_over: bool = False
 ) -> Fleet:
     fleet = Fleet(
-        chosen_tmux(), selection, config, user_catalog(), Clock(), saving=saving, resume=resume
+        chosen_tmux(),
+        selection,
+        config,
+        user_catalog(),
+        Clock(),
+        saving=saving,
+        take_over=take_over,
     )
     click.get_current_context().call_on_close(fleet.close)
     return fleet

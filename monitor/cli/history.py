@@ -12,7 +12,7 @@ from monitor.cli.options import chosen_address, complete_names, json_option, pla
 from monitor.config import Seconds
 from monitor.errors import BabysitError
 from monitor.history import database, timeline
-from monitor.history.database import Entry, Store, Watched
+from monitor.history.database import Database, HistoryEntry, Watched
 from monitor.support.clock import iso, span
 from monitor.views.history import lines
 from monitor.workers.naming import answers_to
@@ -66,11 +66,11 @@ def _worker(session: str, spans: list[timeline.Span]) -> dict[str, object]:
     return {"name": session, "session": session, "seconds": seconds, "spans": listed}
 
 
-def _read(start: float) -> tuple[list[Entry], list[Watched]]:
+def _read(start: float) -> tuple[list[HistoryEntry], list[Watched]]:
     if not database.path().exists():
         return [], []
     try:
-        with closing(Store(chosen_address().socket, patience=5)) as opened:
+        with closing(Database(chosen_address().socket, patience=5)) as opened:
             return opened.read(start)
     except (sqlite3.Error, OSError) as error:
         raise BabysitError(f"{database.path()} cannot be read: {error}.") from error

@@ -25,7 +25,7 @@ def this_machine() -> "Host":
 def plan(names: Sequence[str], hosts: Sequence[str], config: Config) -> Plan:
     """Each machine's names, or nothing if only this one is concerned."""
     if heartbeat.asked():
-        if heartbeat.asked() == heartbeat.TETHERED:
+        if heartbeat.asked() == heartbeat.FOLLOWING:
             heartbeat.hold()
         return {}
     known = hosts or config.hosts

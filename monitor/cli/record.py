@@ -39,11 +39,11 @@ def record(
     _, worker, seen = look_at(name)
     reading, menu = seen.reading, seen.reading.menu
     # What the timers add is not on the screen, so by default it is not in the label.
-    labelled = State(state) if state else worker.history.state
+    labelled = State(state) if state else worker.record.state
     by_process = seen.program.kind in (Kind.SHELL, Kind.NONE) or seen.program.stopped
     by_history = labelled in TIMED or (state is None and labelled is not reading.state)
     label = Label(
-        agent=worker.history.agent or reading.agent,
+        agent=worker.record.agent or reading.agent,
         scenario=scenario,
         state=labelled,
         reason=reason or (reading.reason if labelled is reading.state else None),

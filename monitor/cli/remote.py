@@ -15,7 +15,7 @@ from monitor.cli.options import chosen_address
 from monitor.config import Config
 from monitor.errors import DIED, TIMED_OUT, BabysitError
 from monitor.notify.channels import configured
-from monitor.remote.forwarding import Relay
+from monitor.remote.forwarding import Forwarder
 from monitor.remote.host import SSH_FAILED, Host, UnreachableError
 from monitor.remote.streams import Ended, Streams
 from monitor.support.text import one_line
@@ -33,7 +33,7 @@ def watch(plan: Plan, config: Config, words: Sequence[str], minutes: float, as_j
         return ["watch" if names else "watch-all", "--json", left, *words, "--", *names]
 
     report, codes = Reporter(as_json=as_json), {0}
-    relay = Relay(
+    forwarder = Forwarder(
         report, configured(config, chosen_address()), once=once, saving="--dry-run" not in words
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -43,21 +43,21 @@ def watch(plan: Plan, config: Config, words: Sequence[str], minutes: float, as_j
                 if host and isinstance(news, Ended):
                     if news.code != SSH_FAILED:
                         codes.add(news.code)
-                        relay.reached(host)
+                        forwarder.reached(host)
                     if news.error:
-                        relay.warn(str(news.error))
+                        forwarder.warn(str(news.error))
                 elif host and isinstance(news, UnreachableError):
-                    relay.lost(host, news)
+                    forwarder.lost(host, news)
                 elif host and isinstance(news, dict):
-                    relay.event(host, news)
-                relay.outboxes.dispatch()
+                    forwarder.event(host, news)
+                forwarder.outboxes.dispatch()
                 if not once and time.monotonic() > deadline + _GRACE:
                     report.say("end", f"Time is up after {minutes:g} min.")
                     break
     except KeyboardInterrupt:
         report.say("end", "Stopped.")
     finally:
-        relay.outboxes.finish()
+        forwarder.outboxes.finish()
     return max(codes)
 
 

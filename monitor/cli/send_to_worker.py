@@ -12,7 +12,7 @@ from monitor.cli.context import look_at
 from monitor.cli.target import as_worker
 from monitor.cli.wait import wait_and_exit
 from monitor.errors import BabysitError, NotSentError
-from monitor.history.recorder import Keeper
+from monitor.history.recorder import HistoryRecorder
 from monitor.remediation import messages
 from monitor.remote import heartbeat
 from monitor.workers import waiting
@@ -44,9 +44,9 @@ def send_to_worker(
             else "Nothing was typed"
         )
         raise BabysitError(f"Not sent to {worker.name}: {error}. {typed}.") from error
-    with closing(Keeper(fleet, partial(click.echo, err=True))) as logbook:
+    with closing(HistoryRecorder(fleet, partial(click.echo, err=True))) as recorder:
         said = f"{delivery}: {len(text):,} characters, by babysit send"
-        logbook.note("sent", worker.name, worker.state, said)
+        recorder.note("sent", worker.name, worker.state, said)
     if not as_json:
         click.echo(f"{worker.name}: {delivery}")
     if then_wait:

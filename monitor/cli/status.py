@@ -45,11 +45,11 @@ def _of_worker(name: str) -> Report:
 
     with as_worker(name):
         _, worker, _ = look_at(name)
-    return {"session": worker.history.session, "status": worker.as_json()}, {
+    return {"session": worker.record.session, "status": worker.as_json()}, {
         "name": worker.name,
-        "session": worker.history.session,
+        "session": worker.record.session,
         "pane": worker.pane,
-        "agent": worker.history.agent,
+        "agent": worker.record.agent,
         "state": worker.state,
         "reason": worker.reason,
         "shows": worker.activity,

@@ -23,7 +23,7 @@ from monitor.cli.options import (
 from monitor.config import MAX_SECONDS, MIN_POLL, Config, Seconds
 from monitor.notify.channels import configured
 from monitor.views.report import Reporter
-from monitor.watch.lifecycle import Progress, yielding
+from monitor.watch.lifecycle import Lifecycle, yielding
 from monitor.watch.schedule import run_once, run_watch
 from monitor.watch.supervisor import Supervisor
 from monitor.workers.selection import Selection
@@ -161,7 +161,7 @@ def start(selection: Selection, config: Config, options: WatchOptions) -> None:
     if options.driver:
         config = replace(config, driver=replace(config.driver, enabled=True))
     selection = replace(selection, own_pane=False)
-    fleet = open_fleet(selection, config, saving=not options.dry_run, resume=options.once)
+    fleet = open_fleet(selection, config, saving=not options.dry_run, take_over=options.once)
     report = Reporter(as_json=options.as_json)
     ending = yielding(config.yield_to, fleet.clock.now())
     if ending is None:
@@ -171,9 +171,9 @@ def start(selection: Selection, config: Config, options: WatchOptions) -> None:
             if options.once:
                 run_once(supervisor)
                 return
-            progress = Progress(
+            lifecycle = Lifecycle(
                 supervisor, report, minutes=options.max_min, keep_watching=options.keep_watching
             )
-            ending = run_watch(progress, config.poll)
+            ending = run_watch(lifecycle, config.poll)
     report.say("end", ending.message, {"exit_code": ending.exit_code})
     raise SystemExit(ending.exit_code)

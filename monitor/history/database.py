@@ -25,7 +25,7 @@ COMMIT;
 """
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     time: float
     name: str
     kind: str  # state, key, sent or alert
@@ -44,7 +44,7 @@ def path() -> Path:
     return state_folder() / "history.db"
 
 
-class Store:
+class Database:
     """One tmux server's part of it. Raises sqlite3.Error and OSError."""
 
     def __init__(self, server: Path, patience: float) -> None:
@@ -68,7 +68,9 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
-    def add(self, entries: Iterable[Entry], names: Iterable[str], now: float, gap: float) -> None:
+    def add(
+        self, entries: Iterable[HistoryEntry], names: Iterable[str], now: float, gap: float
+    ) -> None:
         """`names` are being watched, and have been ever since any look within the last `gap`."""
         with self._db as db:
             rows = ((self._server, *self._in_order(entry, now)) for entry in entries)
@@ -83,7 +85,7 @@ class Store:
                     row = self._server, name, now, now
                     db.execute("INSERT INTO watched VALUES (?, ?, ?, ?)", row)
 
-    def _in_order(self, entry: Entry, now: float) -> Entry:
+    def _in_order(self, entry: HistoryEntry, now: float) -> HistoryEntry:
         """A worker that comes out of a timed state, such as HUNG, goes back to its old start."""
         later = self._db.execute(
             "SELECT state FROM entries WHERE server = ? AND name = ? AND time >= ? "
@@ -113,7 +115,7 @@ class Store:
             )
             db.execute("DELETE FROM watched WHERE ended < ?", (now - KEEP_SECONDS,))
 
-    def read(self, since: float) -> tuple[list[Entry], list[Watched]]:
+    def read(self, since: float) -> tuple[list[HistoryEntry], list[Watched]]:
         """In order of time, starting with each worker's last state before `since`."""
         entries = self._db.execute(
             "SELECT max(time), name, kind, state, reason, text FROM entries "
@@ -126,4 +128,4 @@ class Store:
             "SELECT name, began, ended FROM watched WHERE server = ? AND ended >= ? ORDER BY began",
             (self._server, since),
         )
-        return list(map(Entry._make, entries)), list(map(Watched._make, watched))
+        return list(map(HistoryEntry._make, entries)), list(map(Watched._make, watched))

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from monitor.errors import BabysitError
 from monitor.history import database
-from monitor.history.database import Entry, Store
+from monitor.history.database import Database, HistoryEntry
 from monitor.workers.fleet import Fleet
 from monitor.workers.worker import Worker
 
@@ -16,18 +16,20 @@ _MARK_EVERY, _PRUNE_EVERY = 15.0, 3600.0
 _PATIENCE, _LAST_PATIENCE = 0.1, 2.0
 
 
-class Keeper:
+class HistoryRecorder:
     def __init__(self, fleet: Fleet, warn: Callable[[str], None]) -> None:
         self._fleet, self._warn = fleet, warn
-        self._store: Store | None = None
-        self._unwritten: deque[Entry] = deque(maxlen=10_000)
+        self._store: Database | None = None
+        self._unwritten: deque[HistoryEntry] = deque(maxlen=10_000)
         self._states: dict[str, tuple[str, float]] = {}
         self._renames: list[tuple[str, int, str]] = []
         self._marked = self._pruned = float("-inf")
         self._warned = False
 
     def note(self, kind: str, name: str, state: str, text: str) -> None:
-        self._unwritten.append(Entry(self._fleet.clock.now().wall, name, kind, state, None, text))
+        self._unwritten.append(
+            HistoryEntry(self._fleet.clock.now().wall, name, kind, state, None, text)
+        )
 
     def step(self, workers: Sequence[Worker]) -> None:
         """Watches share the time at which a state began, so each transition is one row."""
@@ -37,11 +39,11 @@ class Keeper:
         earlier, self._states = self._states, {}
         for worker in workers:
             self._states[worker.name] = state = worker.state, round(worker.since, 3)
-            if worker.subject.formerly and worker.name not in earlier:
-                self._renames.append((*worker.subject.formerly, worker.name))
+            if worker.identity.formerly and worker.name not in earlier:
+                self._renames.append((*worker.identity.formerly, worker.name))
             if earlier.get(worker.name) != state:
                 facts = worker.state, worker.reason, worker.activity
-                self._unwritten.append(Entry(state[1], worker.name, "state", *facts))
+                self._unwritten.append(HistoryEntry(state[1], worker.name, "state", *facts))
         if self._unwritten or abs(now - self._marked) >= _MARK_EVERY:
             self._write(_PATIENCE)
 
@@ -60,7 +62,7 @@ class Keeper:
         due = abs(now - self._marked) >= _MARK_EVERY
         names = self._states if due else {entry.name for entry in self._unwritten} & {*self._states}
         try:
-            self._store = self._store or Store(self._fleet.tmux.socket, patience)
+            self._store = self._store or Database(self._fleet.tmux.socket, patience)
             if abs(now - self._pruned) > _PRUNE_EVERY:
                 self._store.prune(now)
                 self._pruned = now

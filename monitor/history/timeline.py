@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from classifiers import State
 from classifiers.states import BUSY
-from monitor.history.database import Entry, Watched
+from monitor.history.database import HistoryEntry, Watched
 
 WORKING, WAITING, DEAD, UNWATCHED = "working", "waiting", "dead", "unwatched"
 
@@ -24,7 +24,7 @@ class Span(NamedTuple):
 
 
 def timelines(
-    entries: Sequence[Entry], watched: Sequence[Watched], start: float, end: float
+    entries: Sequence[HistoryEntry], watched: Sequence[Watched], start: float, end: float
 ) -> dict[str, list[Span]]:
     """Each covers the time from `start` to `end` exactly."""
     changes: defaultdict[str, list[tuple[float, int, str | None]]] = defaultdict(list)

@@ -12,10 +12,10 @@ from monitor.remediation import sentinels
 from monitor.remediation.policy import Alert, next_raised
 from monitor.support.clock import Now
 from monitor.support.text import one_line
-from monitor.watch.events import Event, Listener
+from monitor.watch.events import Listener, WatchEvent
 from monitor.workers.fleet import Fleet
 from monitor.workers.record import OUTAGE, Raised
-from monitor.workers.worker import Subject, Worker
+from monitor.workers.worker import Identity, Worker
 
 _REMEMBERED = 16  # episodes of one worker
 
@@ -31,50 +31,50 @@ class Alerts:
 
     def consider(self, worker: Worker, alert: Alert, now: Now, note: str | None = None) -> bool:
         """Raise or repeat the alert if that is due. Returns whether it has ever been raised."""
-        records, key = self._fleet.records, worker.subject.key
+        records, key = self._fleet.records, worker.identity.key
         gap = self._fleet.config.repeat.notify
-        raised, ours = worker.history.alerts.get(alert.key), False
+        raised, ours = worker.record.alerts.get(alert.key), False
         if next_raised(alert, raised, gap, now):
             with records.transaction():
-                history = records.get(key) or worker.history
-                raised = history.alerts.get(alert.key)
-                if history.since == worker.history.since and (
+                record = records.get(key) or worker.record
+                raised = record.alerts.get(alert.key)
+                if record.since == worker.record.since and (
                     due := next_raised(alert, raised, gap, now)
                 ):
                     raised, ours = due, True
                     # Queued first: a crash between these two repeats an alert, and loses none.
                     self._queue(self._notice(worker, raised, now, note))
-                    alerts = [*history.alerts.items(), (alert.key, raised)][-_REMEMBERED:]
-                    records.put(key, replace(history, alerts=dict(alerts)))
+                    alerts = [*record.alerts.items(), (alert.key, raised)][-_REMEMBERED:]
+                    records.put(key, replace(record, alerts=dict(alerts)))
                     if records.saving:
                         with suppress(OSError):
                             sentinels.write_time(worker.name, sentinels.LAST_NOTIFY, now.wall)
         if raised and self._is_news(key, raised, ours):
             line = self._notice(worker, raised, now, note).line
-            self._emit(Event("alert", now.wall, line, worker, id=_id(key, raised)))
+            self._emit(WatchEvent("alert", now.wall, line, worker, id=_id(key, raised)))
         return raised is not None
 
-    def outage(self, lost: Sequence[Subject], state: str, cause: str, now: Now) -> None:
+    def outage(self, lost: Sequence[Identity], state: str, cause: str, now: Now) -> None:
         """One alert for all the workers that a failed server takes with it."""
         records, mark = self._fleet.records, Raised(now.awake, now.awake, 1)
-        text = outage_text(cause, [subject.name for subject in lost], self._fleet.tmux.address)
+        text = outage_text(cause, [identity.name for identity in lost], self._fleet.tmux.address)
         notice = Notice(now.wall, "tmux", state, text)
         with records.transaction():
-            histories = {s.key: found for s in lost if (found := records.get(s.key))}
-            earlier = [h.alerts[OUTAGE] for h in histories.values() if OUTAGE in h.alerts]
-            if ours := len(earlier) < len(histories):
+            found_records = {s.key: found for s in lost if (found := records.get(s.key))}
+            earlier = [h.alerts[OUTAGE] for h in found_records.values() if OUTAGE in h.alerts]
+            if ours := len(earlier) < len(found_records):
                 self._queue(notice)
-                for key, history in histories.items():
-                    records.put(key, replace(history, alerts=history.alerts | {OUTAGE: mark}))
+                for key, record in found_records.items():
+                    records.put(key, replace(record, alerts=record.alerts | {OUTAGE: mark}))
         raised = mark if ours else next(iter(earlier), None)
         if raised and self._is_news(OUTAGE, raised, ours):
-            self._emit(Event("alert", now.wall, notice.line, id=_id(OUTAGE, raised)))
+            self._emit(WatchEvent("alert", now.wall, notice.line, id=_id(OUTAGE, raised)))
 
     def tell(self, worker: Worker, text: str, now: Now) -> None:
         """An alert that is not about a state. The caller sees to it that it is raised once."""
         notice = Notice(now.wall, worker.name, worker.state, one_line(text))
         self._queue(notice)
-        self._emit(Event("alert", now.wall, notice.line, worker))
+        self._emit(WatchEvent("alert", now.wall, notice.line, worker))
 
     def forget(self, key: str) -> None:
         self._shown.pop(key, None)
@@ -93,7 +93,7 @@ class Alerts:
     def _notice(self, worker: Worker, raised: Raised, now: Now, note: str | None) -> Notice:
         fleet, seen = self._fleet, worker.seen
         profile = fleet.catalog.profiles.get(
-            worker.history.agent or (seen.reading.agent if seen else "")
+            worker.record.agent or (seen.reading.agent if seen else "")
         )
         command = profile.command or profile.name if profile and profile.process else None
         text = alert_text(worker, now, fleet.tmux.address, command, note)

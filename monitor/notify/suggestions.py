@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 from urllib.parse import quote
 
-from monitor.observe.ao import AoWorker, Layout, json_in
+from monitor.observe.ao import AoLayout, AoWorker, json_in
 from monitor.observe.repository import main_folder, small_file, top_folder
 from monitor.support.programs import own_command
 from monitor.tmux.address import Address
@@ -28,21 +28,21 @@ def tmux(server: Address, *words: str) -> str:
 
 def respawn(worker: Worker, server: Address, command: str | None) -> str:
     """`command` starts the agent."""
-    history = worker.history
-    if worker.subject.ao and not worker.subject.shares_session:
-        return _restore(worker, worker.subject.ao, server)
-    where = ["-c", history.folder] if history.folder else []
+    record = worker.record
+    if worker.identity.ao and not worker.identity.shares_session:
+        return _restore(worker, worker.identity.ao, server)
+    where = ["-c", record.folder] if record.folder else []
     start = f" {command}" if command else ""
     if worker.seen:
         return tmux(server, "respawn-pane", "-k", "-t", worker.pane, *where) + start
-    window = tmux(server, "new-window", "-d", "-t", f"={history.session}:", *where) + start
-    session = tmux(server, "new-session", "-d", "-s", history.session, *where) + start
-    return window if worker.subject.session_lives else session
+    window = tmux(server, "new-window", "-d", "-t", f"={record.session}:", *where) + start
+    session = tmux(server, "new-session", "-d", "-s", record.session, *where) + start
+    return window if worker.identity.session_lives else session
 
 
 def _restore(worker: Worker, ao: AoWorker, server: Address) -> str:
     restore = shlex.join(["ao", "session", "restore", ao.id])
-    if ao.layout is Layout.DATABASE:
+    if ao.layout is AoLayout.DATABASE:
         if worker.seen is None:
             return restore
         # That refuses a worker whose pane is open, and ao has no command for what its app does.
@@ -51,7 +51,7 @@ def _restore(worker: Worker, ao: AoWorker, server: Address) -> str:
         return f"curl -X POST {daemon}/api/v1/sessions/{quote(ao.id, safe='')}/resume-agent"
     if config := _config_of(ao):  # ao looks for it from the working folder
         restore = f"env {shlex.quote(f'AO_CONFIG_PATH={config}')} {restore}"
-    if ao.layout is Layout.JSON and worker.seen:  # it restores only a worker whose pane has gone
+    if ao.layout is AoLayout.JSON and worker.seen:  # it restores only a worker whose pane has gone
         return f"{tmux(server, 'kill-pane', '-t', worker.pane)}; {restore}"
     return restore
 

@@ -23,15 +23,15 @@ def alert_text(
     worker: Worker, now: Now, server: Address, command: str | None, note: str | None
 ) -> str:
     """`command` starts the agent, and `note` explains a refusal."""
-    history, activity = worker.history, worker.activity
+    record, activity = worker.record, worker.activity
     if worker.wrapped:
         verb = {State.DEAD: "lost its owner", State.ERRORED: "failed"}.get(worker.state, "finished")
         babysit, name = own_command("babysit"), f"cmd:{worker.name}"
         again = "" if verb == "finished" else f". To run it again: {babysit} restart -s {name}"
         return f"{verb}: {activity}. See: {babysit} log -s {name} --tail 50{again}"
     look = suggestions.visit(worker, server)
-    lasted = span(now.awake - history.since)
-    work = f" It has uncommitted changes in {history.folder}." if worker.uncommitted else ""
+    lasted = span(now.awake - record.since)
+    work = f" It has uncommitted changes in {record.folder}." if worker.uncommitted else ""
     match worker.state:
         case State.TUI_BLOCKED if worker.reason == TRUST:
             why = f" was not answered: {note}" if note else " is still open"
@@ -47,10 +47,10 @@ def alert_text(
             pid = worker.seen.program.pid
             return f"its process ({pid}) is stopped. Resume it with fg or SIGCONT: {look}"
         case State.HUNG:
-            still = span(now.awake - history.changed)
+            still = span(now.awake - record.changed)
             return f'no progress for {still} at "{activity}". Interrupt it or wait: {look}'
         case State.RATE_LIMITED:
-            return f'"{activity}". {_reset(history.resets_at, now)}'
+            return f'"{activity}". {_reset(record.resets_at, now)}'
         case State.ERRORED:
             step = _NEXT_STEP.get(worker.reason or "", "Send it a message to try again.")
             return f'its turn ended on "{activity}". {step}'
@@ -64,7 +64,7 @@ def alert_text(
         case State.STALLED_COMPLETED:
             return f'finished and left untouched ("{activity}").{work} Review its output: {look}'
         case State.UNKNOWN:
-            still = span(now.awake - history.changed)
+            still = span(now.awake - record.changed)
             return f"no rule knows its screen, unchanged for {still}. Have a look: {look}"
         case _:
             return f'finished ("{activity}").{work} Review its output: {look}'

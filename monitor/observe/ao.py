@@ -21,7 +21,7 @@ FROM sessions WHERE NOT is_terminated AND runtime_handle_id != ''
 """
 
 
-class Layout(Enum):
+class AoLayout(Enum):
     LINES = auto()  # the fork, and upstream before 0.3: `key=value` files
     JSON = auto()  # upstream's later TypeScript releases
     DATABASE = auto()  # upstream in Go
@@ -33,7 +33,7 @@ class AoWorker(msgspec.Struct, frozen=True):
     worktree: str | None
     branch: str | None
     pr_url: str | None
-    layout: Layout
+    layout: AoLayout
     project: Path  # the folder of its project's files, or of the database
 
     @property
@@ -72,7 +72,7 @@ def _from_lines(path: Path) -> AoWorker | None:
     project = path.parent.parent
     session = values.get("tmuxName", f"{project.name.partition('-')[0]}-{path.name}")
     facts = values.get("worktree"), values.get("branch"), values.get("pr")
-    return AoWorker(path.name, session, *facts, Layout.LINES, project) if values else None
+    return AoWorker(path.name, session, *facts, AoLayout.LINES, project) if values else None
 
 
 def _from_json(path: Path) -> AoWorker | None:
@@ -80,7 +80,9 @@ def _from_json(path: Path) -> AoWorker | None:
     session = _at(values, "tmuxName") or path.stem
     pr = _at(values, "lifecycle", "pr", "url") or _at(values, "pr")
     facts = _at(values, "worktree"), _at(values, "branch"), pr
-    return AoWorker(path.stem, session, *facts, Layout.JSON, path.parent.parent) if values else None
+    return (
+        AoWorker(path.stem, session, *facts, AoLayout.JSON, path.parent.parent) if values else None
+    )
 
 
 def _from_database(path: Path) -> Iterator[AoWorker]:
@@ -92,7 +94,7 @@ def _from_database(path: Path) -> Iterator[AoWorker]:
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, 1, uri=True)) as database:
         for id_, session, worktree, branch, pr in database.execute(_FROM_DATABASE).fetchall():
             facts = _at(worktree), _at(branch), _at(pr)
-            yield AoWorker(str(id_), str(session), *facts, Layout.DATABASE, path.parent)
+            yield AoWorker(str(id_), str(session), *facts, AoLayout.DATABASE, path.parent)
 
 
 def _at(value: object, *keys: str) -> str | None:

@@ -113,7 +113,7 @@ class Observer:
         return Observation(pane, program, text, reading, takes_keys=reads_single_keys(pane.tty))
 
 
-def observe_afresh(tmux: Tmux, catalog: Catalog, pane: Pane, now: Now) -> Observation | None:
+def observe_now(tmux: Tmux, catalog: Catalog, pane: Pane, now: Now) -> Observation | None:
     """One pane as it is at this instant, with nothing taken from a cache."""
     listed = [other for other in list_panes(tmux, pane.id) if other.key == pane.key]
     seen = Observer(tmux, catalog).observe(listed, now).get(pane.id)

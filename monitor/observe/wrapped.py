@@ -11,7 +11,7 @@ from monitor.wrapper import sessions
 ORPHANED = "owner-gone"
 
 
-class Command(Struct, frozen=True):
+class WrappedCommand(Struct, frozen=True):
     id: str
     key: str
     folder: str
@@ -22,21 +22,21 @@ class Command(Struct, frozen=True):
     changed: float
 
 
-def observe_commands(ids: Sequence[str], running: bool) -> list[Command]:
+def observe_commands(ids: Sequence[str], running: bool) -> list[WrappedCommand]:
     """Those named, and with `running` every other one that is."""
     found = {s.id: s for s in sessions.every() if s.running} if running else {}
     found |= {session.id: session for session in map(sessions.load, ids) if session}
     return [_observe(session) for session in found.values()]
 
 
-def _observe(session: sessions.Session) -> Command:
+def _observe(session: sessions.Session) -> WrappedCommand:
     state, reason = State.ERRORED, session.label
     if session.unfinished:
         state, reason = (State.WORKING, "") if session.alive else (State.DEAD, ORPHANED)
     elif session.label == "exit:0":
         state, reason = State.COMPLETED, ""
     pid, ending = session.status["child_pid"], "" if session.running else f" ({session.label})"
-    return Command(
+    return WrappedCommand(
         id=session.id,
         key=f"cmd-{session.id}",
         folder=str(session.meta.get("cwd", "")),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import disk
-from monitor.orchestration.store.values import Record, decode_file, encode, present, stamp
+from monitor.orchestration.store.values import JsonObject, decode_file, encode, present, stamp
 from monitor.support import locks
 
 APPROVE, NEVER = "auto-approve", "never-auto-approve"
@@ -41,7 +41,7 @@ def parse(pattern: str) -> tuple[str, list[tuple[str, str]]]:
     ]
 
 
-def load() -> list[Record]:
+def load() -> list[JsonObject]:
     try:
         document = decode_file(path())
     except FileNotFoundError:
@@ -57,7 +57,9 @@ def load() -> list[Record]:
     )
 
 
-def edit(change: Callable[[list[Record]], list[Record]], *, dry_run: bool) -> list[Record]:
+def edit(
+    change: Callable[[list[JsonObject]], list[JsonObject]], *, dry_run: bool
+) -> list[JsonObject]:
     if dry_run:
         return change(load())
     disk.make_folder(path().parent)
@@ -68,8 +70,8 @@ def edit(change: Callable[[list[Record]], list[Record]], *, dry_run: bool) -> li
 
 
 def with_rule(
-    rules: list[Record], pattern: str, action: str, source: str | None, note: str | None
-) -> list[Record]:
+    rules: list[JsonObject], pattern: str, action: str, source: str | None, note: str | None
+) -> list[JsonObject]:
     """A rule that has this pattern already is changed in place."""
     parse(pattern)
     new = {
@@ -84,12 +86,12 @@ def with_rule(
     return [*rules, new | given]
 
 
-def routing(task: Record) -> Record:
+def routing(task: JsonObject) -> JsonObject:
     metadata = task.get("metadata")
     return metadata if isinstance(metadata, dict) else {}
 
 
-def verdict_for(task: Record) -> Record:
+def verdict_for(task: JsonObject) -> JsonObject:
     fields = routing(task)
     experts = fields.get("expert") or []
     id_ = str(fields.get("breakpointId") or fields.get("label") or "breakpoint")
@@ -99,9 +101,9 @@ def verdict_for(task: Record) -> Record:
 
 
 def verdict(
-    rules: Sequence[Record], id_: str, tags: Sequence[str], experts: Sequence[str]
-) -> Record:
-    def answer(recommended: bool, reason: str, **more: object) -> Record:
+    rules: Sequence[JsonObject], id_: str, tags: Sequence[str], experts: Sequence[str]
+) -> JsonObject:
+    def answer(recommended: bool, reason: str, **more: object) -> JsonObject:
         return {"recommended": recommended, "reason": reason, "consecutiveApprovals": 0, **more}
 
     if id_.lower().startswith(_ALWAYS_ASK):
@@ -122,7 +124,7 @@ def verdict(
     return answer(False, "No rule matches.")
 
 
-def _fits(rule: Record, id_: str, attributes: dict[str, Sequence[str]]) -> bool:
+def _fits(rule: JsonObject, id_: str, attributes: dict[str, Sequence[str]]) -> bool:
     from fnmatch import fnmatchcase
 
     try:

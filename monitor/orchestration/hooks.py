@@ -8,7 +8,7 @@ from pathlib import Path
 from monitor.orchestration.store.journal import Event
 from monitor.orchestration.store.ledger import BREAKPOINT, SLEEP
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Record, stamp
+from monitor.orchestration.store.values import JsonObject, stamp
 from monitor.support.files import config_folder, end_of
 from monitor.support.text import one_line
 
@@ -36,7 +36,7 @@ class Hooks:
             if point := self._point(event):
                 self.fire(point, lambda event=event: self._facts(event))  # type: ignore[misc]
 
-    def fire(self, point: str, facts: Callable[[], Record]) -> None:
+    def fire(self, point: str, facts: Callable[[], JsonObject]) -> None:
         found = (path for tier in self._tiers for path in sorted((tier / point).glob("[!.]*[!~]")))
         scripts = [path for path in found if path.is_file() and os.access(path, os.X_OK)]
         if not scripts:
@@ -96,7 +96,7 @@ class Hooks:
             return "on-breakpoint" if requested and kind == BREAKPOINT else None
         return "on-task-start" if requested else "on-task-complete"
 
-    def _facts(self, event: Event) -> Record:
+    def _facts(self, event: Event) -> JsonObject:
         run = self._run
         if event.type == "RUN_CREATED":
             point = event.data["entrypoint"]

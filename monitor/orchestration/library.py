@@ -9,7 +9,14 @@ from typing import NamedTuple
 from monitor.orchestration.engine.process import JAVASCRIPT, PYTHON
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import disk
-from monitor.orchestration.store.values import Record, decode_file, digest, encode, present, stamp
+from monitor.orchestration.store.values import (
+    JsonObject,
+    decode_file,
+    digest,
+    encode,
+    present,
+    stamp,
+)
 from monitor.support import locks
 from monitor.support.files import claude_folder
 
@@ -29,14 +36,14 @@ def state_file() -> Path:
     return Path.home() / ".a5c/active/process-library.json"
 
 
-def binding() -> Record | None:
+def binding() -> JsonObject | None:
     bound = _state().get("defaultBinding")
     if bound is not None and not (isinstance(bound, dict) and isinstance(bound.get("dir"), str)):
         raise RunError("INVALID_LIBRARY", f"The binding in {state_file()} has no `dir`.")
     return bound
 
 
-def bind(bound: Record | None) -> None:
+def bind(bound: JsonObject | None) -> None:
     disk.make_folder(folder := state_file().parent)
     with locks.held(folder):
         state = {"version": 1, "runBindings": {}, "sessionBindings": {}} | _state()
@@ -44,7 +51,7 @@ def bind(bound: Record | None) -> None:
         disk.write(state_file(), encode(state), folder)
 
 
-def fetch(url: str, ref: str | None) -> Record:
+def fetch(url: str, ref: str | None) -> JsonObject:
     """A binding for a git repository, fetched afresh."""
     import subprocess
 
@@ -91,7 +98,7 @@ def _files(root: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
-def _state() -> Record:
+def _state() -> JsonObject:
     try:
         state = decode_file(state_file())
     except FileNotFoundError:

@@ -5,14 +5,14 @@ import os
 from monitor.orchestration.store.journal import Event
 from monitor.orchestration.store.ledger import BREAKPOINT, RUNNABLE, SLEEP, Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Record, present
+from monitor.orchestration.store.values import JsonObject, present
 
 
 def secrets_allowed() -> bool:
     return os.environ.get("BABYSITTER_ALLOW_SECRET_LOGS", "").lower() in ("true", "1")
 
 
-def status(run: Run) -> Record:
+def status(run: Run) -> JsonObject:
     ledger, head, pending = run.ledger, run.head, run.ledger.pending_by_kind()
     runnable = sum(pending.get(kind, 0) for kind in RUNNABLE)
     total = sum(pending.values())
@@ -38,12 +38,12 @@ def status(run: Run) -> Record:
     )
 
 
-def failure(run: Run) -> Record | None:
+def failure(run: Run) -> JsonObject | None:
     ending = run.ledger.ending
     return _without_payload(ending.data).get("error") if ending else None
 
 
-def event(of: Event, *, payloads: bool) -> Record:
+def event(of: Event, *, payloads: bool) -> JsonObject:
     return {
         "seq": of.seq,
         "ulid": of.ulid,
@@ -56,7 +56,7 @@ def event(of: Event, *, payloads: bool) -> Record:
     }
 
 
-def effect(of: Effect) -> Record:
+def effect(of: Effect) -> JsonObject:
     request, resolution = of.request, of.resolution or {}
     fields = {
         "effectId": of.id,
@@ -76,7 +76,7 @@ def effect(of: Effect) -> Record:
     )
 
 
-def action(of: Effect, task: Record, pending: int) -> Record:
+def action(of: Effect, task: JsonObject, pending: int) -> JsonObject:
     """What a caller needs in order to carry an effect out."""
     asked = {
         key: of.request[key]
@@ -100,7 +100,7 @@ def waiting_reason(kinds: list[str]) -> str:
     return f"{kinds[0]}-waiting" if kinds[0] in (BREAKPOINT, SLEEP) else f"{kinds[0]}-pending"
 
 
-def _without_payload(data: Record) -> Record:
+def _without_payload(data: JsonObject) -> JsonObject:
     error = data.get("error")
     if not isinstance(error, dict) or "data" not in error:
         return data

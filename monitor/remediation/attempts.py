@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from monitor.observe.observer import Observation
 from monitor.remediation import sentinels
 from monitor.remediation.trust import Outcome, answer
-from monitor.support.background import Errands
+from monitor.support.background import BackgroundJobs
 from monitor.support.clock import Now, span
 from monitor.tmux.people import typist
 from monitor.workers.fleet import Fleet
@@ -33,35 +33,31 @@ def _too_soon(fleet: Fleet, worker: Worker, seen: Observation) -> str | None:
 class Attempts:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
-        self.errands: Errands[Outcome] = Errands(_AT_ONCE)
+        self.jobs: BackgroundJobs[Outcome] = BackgroundJobs(_AT_ONCE)
         self._cancelled = threading.Event()
 
     def start(self, worker: Worker, seen: Observation, now: Now) -> str | None:
         """Begin to answer, or say why not. Raises OSError if the sentinel cannot be written."""
-        fleet, key = self._fleet, worker.subject.key
+        fleet, key = self._fleet, worker.identity.key
         if person := typist(fleet.tmux, seen.pane, now.wall):
             return person
         records = fleet.records
         with records.transaction():
-            history = records.get(key)
+            record = records.get(key)
             if records.problem:
                 raise records.problem
-            if (
-                history is None
-                or history.took_turn
-                or history.attempted != worker.history.attempted
-            ):
+            if record is None or record.took_turn or record.attempted != worker.record.attempted:
                 return ELSEWHERE
             if refusal := _too_soon(fleet, worker, seen):
                 return refusal
             sentinels.write_time(worker.name, sentinels.LAST_ENTER, now.wall)
-            records.put(key, replace(history, attempted=now.awake))
+            records.put(key, replace(record, attempted=now.awake))
             if records.problem:
                 raise records.problem
-        self.errands.start(worker, partial(answer, fleet, seen, self._cancelled.is_set))
+        self.jobs.start(worker, partial(answer, fleet, seen, self._cancelled.is_set))
         return None
 
     def close(self) -> None:
         """Send no more keys, and wait for the attempts to notice."""
         self._cancelled.set()
-        self.errands.close()
+        self.jobs.close()

@@ -10,11 +10,11 @@ from classifiers import State
 from monitor.errors import NotSentError
 from monitor.notify.alerts import Alerts
 from monitor.remediation import messages, readiness
-from monitor.support.background import Errands
+from monitor.support.background import BackgroundJobs
 from monitor.support.clock import Now
-from monitor.watch.events import Event, Listener
+from monitor.watch.events import Listener, WatchEvent
 from monitor.workers.fleet import Fleet
-from monitor.workers.record import History, Resumed
+from monitor.workers.record import Record, Resumed
 from monitor.workers.worker import Worker
 
 TRIES = 3
@@ -24,21 +24,21 @@ RETRY_AFTER = 300.0  # doubles
 
 def holding_off(worker: Worker, now: Now) -> str | None:
     """Pure: why a worker is not to be resumed now, or None if it is."""
-    history, seen = worker.history, worker.seen
+    record, seen = worker.record, worker.seen
     if worker.state is not State.RATE_LIMITED or seen is None or worker.stale:
         return "it is not at a limit"
     if re.search(r"continu\w+ automatically", seen.reading.notice, re.IGNORECASE) and not _lifted(
         worker
     ):
         return "it says that it will continue by itself"
-    if not _lifted(worker) and (history.resets_at is None or now.wall < history.resets_at + MARGIN):
+    if not _lifted(worker) and (record.resets_at is None or now.wall < record.resets_at + MARGIN):
         return (
             "its limit has not reset"
-            if history.resets_at
+            if record.resets_at
             else "it does not say when its limit resets"
         )
-    if last := history.resumed:
-        if last.episode == history.episode:
+    if last := record.resumed:
+        if last.episode == record.episode:
             return "it was resumed from this limit already"
         if last.count >= TRIES:
             return f"it was resumed {TRIES} times, to no effect"
@@ -54,47 +54,47 @@ def _lifted(worker: Worker) -> bool:
 class Resumer:
     def __init__(self, fleet: Fleet, alerts: Alerts, emit: Listener) -> None:
         self._fleet, self._alerts, self._emit = fleet, alerts, emit
-        self._errands: Errands[messages.Delivery | NotSentError] = Errands(16)
+        self._jobs: BackgroundJobs[messages.Delivery | NotSentError] = BackgroundJobs(16)
 
     def step(self, workers: Sequence[Worker], now: Now) -> Collection[str]:
         self._collect(now)
         fleet = self._fleet
         for worker in workers:
-            if worker in self._errands or worker.seen is None or holding_off(worker, now):
+            if worker in self._jobs or worker.seen is None or holding_off(worker, now):
                 continue
-            if not fleet.records.claim(worker.subject.key, partial(_claimed, worker, now)):
+            if not fleet.records.claim(worker.identity.key, partial(_claimed, worker, now)):
                 continue
             if fleet.records.saving:
                 send = partial(messages.send, fleet, worker.seen, fleet.config.resume.message)
-                self._errands.start(worker, partial(messages.attempt, send))
+                self._jobs.start(worker, partial(messages.attempt, send))
             else:
                 self._emit(
-                    Event("note", now.wall, "would resume it, but this is a dry run", worker)
+                    WatchEvent("note", now.wall, "would resume it, but this is a dry run", worker)
                 )
-        return self._errands.running.keys()
+        return self._jobs.running.keys()
 
     def expects_more(self, worker: Worker) -> bool:
         return False
 
     def close(self) -> None:
-        self._errands.close()
+        self._jobs.close()
         self._collect(self._fleet.clock.now())
 
     def _collect(self, now: Now) -> None:
-        for worker, result in self._errands.finished():
+        for worker, result in self._jobs.finished():
             if not isinstance(result, NotSentError):
                 self._emit(
-                    Event("sent", now.wall, f"its limit has reset; message {result}", worker)
+                    WatchEvent("sent", now.wall, f"its limit has reset; message {result}", worker)
                 )
             elif result.typed:
                 self._alerts.tell(worker, f"could not be resumed: {result}.", now)
             else:  # somebody got there first, so this try does not count
-                undo = partial(replace, resumed=worker.history.resumed)
-                self._fleet.records.claim(worker.subject.key, undo)
+                undo = partial(replace, resumed=worker.record.resumed)
+                self._fleet.records.claim(worker.identity.key, undo)
 
 
-def _claimed(worker: Worker, now: Now, history: History) -> History | None:
-    if (history.resumed, history.episode) != (worker.history.resumed, worker.history.episode):
+def _claimed(worker: Worker, now: Now, record: Record) -> Record | None:
+    if (record.resumed, record.episode) != (worker.record.resumed, worker.record.episode):
         return None
-    count = history.resumed.count if history.resumed else 0
-    return replace(history, resumed=Resumed(history.episode, now.awake, count + 1))
+    count = record.resumed.count if record.resumed else 0
+    return replace(record, resumed=Resumed(record.episode, now.awake, count + 1))

@@ -205,7 +205,7 @@ class _Sender:
         return seen
 
     def _look(self) -> Observation:
-        seen = self._fleet.afresh(self._first.pane)
+        seen = self._fleet.look_now(self._first.pane)
         if seen is None:
             raise NotSentError("its pane has gone", typed=self.typed)
         if seen.program.pid != self._first.program.pid:
@@ -240,7 +240,7 @@ def delivery(before: Observation, seen: Observation, text: str) -> Delivery | No
     if reading.state is State.QUEUED:
         return "queued"
     if before.reading.state not in BUSY:
-        moved_on = reading.subject != before.reading.subject
+        moved_on = reading.digest != before.reading.digest
         return "submitted" if reading.state in BUSY or moved_on else None
     # A running turn moves on by itself, and its dialog can cover a box that still holds the text.
     shown = _letters(text)[-40:] in _letters(plain(seen.text)) or _FOLDED.search(seen.text)

@@ -35,7 +35,7 @@ def decide(worker: Worker, config: Config, now: Now) -> Decision:
     if (worker.state, worker.reason) != (State.TUI_BLOCKED, TRUST):
         return Decision(alert=_alert(worker, config, now))
     refusal = trust_refusal(worker, config)
-    attempted = worker.history.attempted
+    attempted = worker.record.attempted
     alert = _alert(worker, config, now)
     if refusal or attempted is None or now.awake - attempted >= config.repeat.enter:
         return Decision(refusal is None, refusal, alert)
@@ -51,14 +51,14 @@ def trust_refusal(worker: Worker, config: Config) -> str | None:
         return "trust.enabled is false"
     if seen is None or not is_live_trust_dialog(seen):
         return "the program in this pane is not an agent that waits for a key"
-    if worker.history.took_turn:
+    if worker.record.took_turn:
         return "this agent has already taken a turn, so the dialog may be an imitation"
     if folders and not seen.trusted:
         return "its folder cannot be checked against trust.folders"
     for folder in seen.trusted if folders else ():
         if not any(map(folder.is_relative_to, folders)):
             return f"that would trust {folder}, which is not in trust.folders"
-    if not folders and not worker.subject.explicit:
+    if not folders and not worker.identity.explicit:
         return "under --agents, only folders in trust.folders are trusted"
     return None
 
@@ -73,9 +73,9 @@ def is_live_trust_dialog(seen: Observation) -> bool:
 
 
 def episode_key(worker: Worker) -> str:
-    history = worker.history
-    frozen = worker.state is State.HUNG and history.state is not State.HUNG
-    return f"{worker.state}:{history.changed if frozen else history.episode}"
+    record = worker.record
+    frozen = worker.state is State.HUNG and record.state is not State.HUNG
+    return f"{worker.state}:{record.changed if frozen else record.episode}"
 
 
 def next_raised(alert: Alert, raised: Raised | None, gap: float, now: Now) -> Raised | None:
@@ -91,17 +91,17 @@ def next_raised(alert: Alert, raised: Raised | None, gap: float, now: Now) -> Ra
 
 
 def _alert(worker: Worker, config: Config, now: Now) -> Alert | None:
-    after, history = config.after, worker.history
+    after, record = config.after, worker.record
     if worker.state is State.DEAD:
-        if worker.reason == CLOSED or OUTAGE in history.alerts:
+        if worker.reason == CLOSED or OUTAGE in record.alerts:
             return None
         wait = 0 if worker.reason == SILENT else CONFIRM_DEAD - worker.age
-        if worker.reason == SHELL and history.agent is None and not _shows_agent(worker):
-            wait = max(wait, history.born + START_UP - now.awake)
+        if worker.reason == SHELL and record.agent is None and not _shows_agent(worker):
+            wait = max(wait, record.born + START_UP - now.awake)
         return Alert(episode_key(worker), wait, reminds=worker.reason != GONE)
     if worker.state is State.UNKNOWN:
         verified = worker.seen is not None and worker.seen.program.agent is not None
-        unchanged = now.awake - max(history.changed, history.since)
+        unchanged = now.awake - max(record.changed, record.since)
         return Alert(episode_key(worker), after.dead - unchanged) if verified else None
     delays = {
         State.WORKING: None,

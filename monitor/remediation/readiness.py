@@ -6,7 +6,7 @@ from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
 from monitor.support.clock import Now
 from monitor.tmux.keys import Key
-from monitor.workers.record import History
+from monitor.workers.record import Record
 from monitor.workers.tracking import STREAM_PAUSE
 
 DIALOG = "a dialog is open"
@@ -47,10 +47,10 @@ def key_during_turn(profile: Profile, text: str) -> Key | None:
     return None if key is Key.TAB and text.startswith(("/", "!")) else key
 
 
-def is_at_rest(seen: Observation, history: History, now: Now) -> bool:
+def is_at_rest(seen: Observation, record: Record, now: Now) -> bool:
     """Whether no turn runs or is about to, so that no dialog can open under a key."""
-    if history.state in BUSY:
+    if record.state in BUSY:
         return False
     if seen.status:
         return True
-    return now.awake - history.since >= (STREAM_PAUSE if seen.reading.unsure else _BETWEEN_TURNS)
+    return now.awake - record.since >= (STREAM_PAUSE if seen.reading.unsure else _BETWEEN_TURNS)

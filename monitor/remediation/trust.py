@@ -41,7 +41,7 @@ def _answer(
     for _ in range(len(first.reading.menu.options) if first.reading.menu else 0):
         if person := typist(fleet.tmux, first.pane, fleet.clock.now().wall):
             return outcome(person)
-        seen = fleet.afresh(first.pane)
+        seen = fleet.look_now(first.pane)
         if seen is None or seen.reading.reason != TRUST or cancelled():
             return outcome(None)
         menu, accept = seen.reading.menu, seen.reading.accept
@@ -75,7 +75,7 @@ def _responds(fleet: Fleet, before: Observation, key: Key) -> bool:
     while fleet.clock.now().awake < deadline:
         fleet.clock.sleep(pause)
         pause *= 1.5
-        seen = fleet.afresh(before.pane)
+        seen = fleet.look_now(before.pane)
         if seen is None or seen.program != before.program:
             return True
         if key is Key.ENTER:

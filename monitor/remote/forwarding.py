@@ -18,7 +18,7 @@ from monitor.views.report import Reporter
 _REMEMBER = 7 * 86400
 
 
-class Relay:
+class Forwarder:
     def __init__(
         self, report: Reporter, channels: Mapping[str, Channel], *, once: bool, saving: bool
     ) -> None:

@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from monitor.errors import DIED, TIMED_OUT, BabysitError, described
-from monitor.remote.heartbeat import BEAT, TETHERED
+from monitor.remote.heartbeat import BEAT, FOLLOWING
 from monitor.remote.host import SSH_FAILED, Host, UnreachableError
 from monitor.support.files import end_of
 
@@ -84,7 +84,7 @@ class Streams:
         with (
             tempfile.TemporaryFile() as errors,
             subprocess.Popen(
-                host.command(words, TETHERED), stderr=errors, start_new_session=True, **pipes
+                host.command(words, FOLLOWING), stderr=errors, start_new_session=True, **pipes
             ) as process,
         ):
             self._running[host] = process

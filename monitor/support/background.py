@@ -9,16 +9,16 @@ from monitor.workers.worker import Worker
 Result = TypeVar("Result")
 
 
-class Errands(Generic[Result]):
+class BackgroundJobs(Generic[Result]):
     def __init__(self, at_once: int) -> None:
         self._pool = ThreadPoolExecutor(at_once)
         self.running: dict[str, tuple[Worker, Future[Result]]] = {}
 
     def __contains__(self, worker: Worker) -> bool:
-        return worker.subject.key in self.running
+        return worker.identity.key in self.running
 
     def start(self, worker: Worker, job: Callable[[], Result]) -> None:
-        self.running[worker.subject.key] = worker, self._pool.submit(job)
+        self.running[worker.identity.key] = worker, self._pool.submit(job)
 
     def finished(self) -> Iterator[tuple[Worker, Result]]:
         for key in [key for key, (_, future) in self.running.items() if future.done()]:

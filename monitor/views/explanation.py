@@ -38,9 +38,9 @@ def of_file(screen: Screen, reading: Reading) -> Iterator[str]:
 def of_worker(
     worker: Worker, seen: Observation, decision: Decision, config: Config, now: Now
 ) -> Iterator[str]:
-    screen, history = Screen(seen.text, seen.pane.title), worker.history
+    screen, record = Screen(seen.text, seen.pane.title), worker.record
     yield from _screen(screen, seen.reading)
-    yield _field("Worker", f"{worker.name}, pane {worker.pane}, in {history.folder}")
+    yield _field("Worker", f"{worker.name}, pane {worker.pane}, in {record.folder}")
     yield _state(worker.state, worker.reason, worker.activity)
     yield from _rules(screen, seen.reading)
     yield _field("Process", _process(seen))
@@ -49,12 +49,12 @@ def of_worker(
     uncommitted = {True: "yes", False: "no", None: "unknown"}[worker.uncommitted]
     yield _field("Git", f"branch {worker.branch or 'unknown'}, uncommitted: {uncommitted}")
     timers = [
-        f"{history.state} for {span(now.awake - history.since)}",
-        f"no progress for {span(now.awake - history.changed)}",
-        "has taken a turn" if history.took_turn else "not seen taking a turn",
+        f"{record.state} for {span(now.awake - record.since)}",
+        f"no progress for {span(now.awake - record.changed)}",
+        "has taken a turn" if record.took_turn else "not seen taking a turn",
     ]
-    if history.resets_at:
-        timers.append(f"the limit resets at {iso(history.resets_at)}")
+    if record.resets_at:
+        timers.append(f"the limit resets at {iso(record.resets_at)}")
     yield _field("Timers", "; ".join(timers))
     for plan in _plans(worker, seen, decision, config, now):
         yield _field("Watch", plan)
@@ -120,7 +120,7 @@ def _plans(
     if alert is None:
         yield f"would raise no alert for {worker.state}"
         return
-    raised = worker.history.alerts.get(alert.key)
+    raised = worker.record.alerts.get(alert.key)
     if next_raised(alert, raised, config.repeat.notify, now):
         yield "would remind now" if raised else "would alert now"
     elif raised:

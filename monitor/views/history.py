@@ -7,7 +7,7 @@ import click
 from rich.cells import set_cell_size
 
 from monitor.history import timeline
-from monitor.history.database import Entry
+from monitor.history.database import HistoryEntry
 from monitor.history.timeline import DEAD, UNWATCHED, WAITING, WORKING, Span
 from monitor.support.clock import span
 from monitor.support.text import one_line
@@ -20,7 +20,9 @@ _MARKS = {
 }
 
 
-def lines(bars: Mapping[str, list[Span]], entries: Sequence[Entry], width: int) -> Iterator[str]:
+def lines(
+    bars: Mapping[str, list[Span]], entries: Sequence[HistoryEntry], width: int
+) -> Iterator[str]:
     if bars:
         names = min(max(6, *map(len, bars)), 24)
         size, some = max(width - names - 22, 36), next(iter(bars.values()))

@@ -15,7 +15,7 @@ from monitor.support.clock import iso
 from monitor.support.text import one_line
 from monitor.views import rows
 from monitor.views.table import COLOURS, table
-from monitor.watch.events import Event, Kind
+from monitor.watch.events import Kind, WatchEvent
 
 
 def terminal_width() -> int | None:
@@ -27,14 +27,14 @@ class Reporter:
         self._as_json = as_json
         self._lock = threading.Lock()  # a channel reports its failure from another thread
 
-    def __call__(self, event: Event) -> None:
+    def __call__(self, event: WatchEvent) -> None:
         if event.kind == "table" and not self._as_json:
             _write(table(list(map(rows.of_worker, event.workers)), terminal_width()))
         else:
             self.fields(_fields(event))
 
     def say(self, kind: Kind, message: str, more: dict[str, Any] | None = None) -> None:
-        fields = _fields(Event(kind, time.time(), message))
+        fields = _fields(WatchEvent(kind, time.time(), message))
         self.fields(fields | (more or {}) | fields)
 
     def fields(self, fields: dict[str, Any]) -> None:
@@ -55,7 +55,7 @@ class Reporter:
                 _write(message if kind == "start" else f"{time.strftime('[%H:%M:%S]')} {message}")
 
 
-def _fields(event: Event) -> dict[str, object]:
+def _fields(event: WatchEvent) -> dict[str, object]:
     fields: dict[str, object] = {"event": event.kind, "time": iso(event.time)}
     if event.id:
         fields["id"] = event.id

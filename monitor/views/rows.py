@@ -50,7 +50,7 @@ def of_worker(worker: Worker) -> Row:
         state=worker.state,
         reason=worker.reason,
         since=worker.since,
-        agent=worker.history.agent,
+        agent=worker.record.agent,
         pr=worker.pr,
         branch=worker.branch,
         uncommitted=worker.uncommitted,

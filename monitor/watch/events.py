@@ -12,7 +12,7 @@ Kind = Literal[
 ]
 
 
-class Event(Struct, frozen=True):
+class WatchEvent(Struct, frozen=True):
     kind: Kind
     time: float
     message: str
@@ -21,4 +21,4 @@ class Event(Struct, frozen=True):
     id: str | None = None  # an alert's, the same in every watch that shows it
 
 
-Listener = Callable[[Event], None]
+Listener = Callable[[WatchEvent], None]

@@ -9,7 +9,7 @@ from msgspec import Struct
 from classifiers import State
 from monitor.errors import DIED, TmuxDownError
 from monitor.support.clock import Now, span
-from monitor.watch.events import Event, Kind, Listener
+from monitor.watch.events import Kind, Listener, WatchEvent
 from monitor.watch.supervisor import Pass, Supervisor
 from monitor.workers.record import OUTAGE
 from monitor.workers.worker import Worker
@@ -20,22 +20,22 @@ FRESH = 15 * 60  # a file in `yield_to` counts for this long after it was touche
 _RESTORE = 30.0  # after tmux returns, its workers get this long to return too
 
 
-class Ending(Struct, frozen=True):
+class WatchEnd(Struct, frozen=True):
     exit_code: int
     message: str
 
 
-def yielding(files: Sequence[Path], now: Now) -> Ending | None:
+def yielding(files: Sequence[Path], now: Now) -> WatchEnd | None:
     for path in files:
         with suppress(OSError):
             if abs(age := now.wall - path.stat().st_mtime) < FRESH:
-                return Ending(
+                return WatchEnd(
                     0, f"Yielding to another supervisor: {path} was touched {span(age)} ago."
                 )
     return None
 
 
-class Progress:
+class Lifecycle:
     def __init__(
         self, supervisor: Supervisor, emit: Listener, *, minutes: float, keep_watching: bool
     ) -> None:
@@ -50,7 +50,7 @@ class Progress:
     def seconds_left(self) -> float:
         return self._started + self._minutes * 60 - self._fleet.clock.now().awake
 
-    def tick(self) -> Ending | None:
+    def tick(self) -> WatchEnd | None:
         if ending := yielding(self._fleet.config.yield_to, self._fleet.clock.now()):
             return ending
         first = not self._introduced
@@ -61,7 +61,7 @@ class Progress:
         if self._has_settled(done, now) and (ending := self._conclude()):
             return ending
         if self.seconds_left() <= 0:
-            return Ending(0, f"Time is up after {self._minutes:g} min.")
+            return WatchEnd(0, f"Time is up after {self._minutes:g} min.")
         return None
 
     def _introduce(self, workers: list[Worker]) -> None:
@@ -87,9 +87,9 @@ class Progress:
         if now.awake - self._reported < REPORT_EVERY:
             return
         self._reported = now.awake
-        selection = self._fleet.roster.selection
+        selection = self._fleet.discovery.selection
         if workers and not selection.names and not selection.commands:
-            self._emit(Event("table", now.wall, "", workers=tuple(workers)))
+            self._emit(WatchEvent("table", now.wall, "", workers=tuple(workers)))
             return
         for worker in workers:
             if worker.state is State.WORKING:
@@ -99,7 +99,7 @@ class Progress:
         if done.workers:
             died = {name: last for name, last in self._last.items() if last.died and not last.seen}
             self._last = died | {worker.name: worker for worker in done.workers}
-        lost = any(OUTAGE in worker.history.alerts for worker in done.workers)
+        lost = any(OUTAGE in worker.record.alerts for worker in done.workers)
         going_on = self._keep_watching or self._supervisor.expects_more(done.workers)
         unheard = done.outage and (lost or not isinstance(done.outage, TmuxDownError))
         if going_on or unheard or not _all_over(done.workers):
@@ -108,7 +108,7 @@ class Progress:
         self._settled = now.awake if self._settled is None else self._settled
         return now.awake - self._settled >= (_RESTORE if lost else SETTLE) and not done.unconfirmed
 
-    def _conclude(self) -> Ending | None:
+    def _conclude(self) -> WatchEnd | None:
         """Look once more, with git's latest word, for the closing alert names uncommitted work."""
         workers = self._supervisor.step(thorough=True).workers
         if not _all_over(workers):
@@ -117,13 +117,13 @@ class Progress:
         dirty = ", ".join(worker.name for worker in workers if worker.uncommitted)
         work = f" Uncommitted work: {dirty}." if dirty else ""
         if dead := ", ".join(name for name, worker in self._last.items() if worker.died):
-            return Ending(DIED, f"Ended: {dead} died.{work}")
+            return WatchEnd(DIED, f"Ended: {dead} died.{work}")
         if failed := ", ".join(worker.name for worker in workers if worker.state is State.ERRORED):
-            return Ending(0, f"Ended: {failed} failed.{work}")
-        return Ending(0, f"All workers have finished.{work}")
+            return WatchEnd(0, f"Ended: {failed} failed.{work}")
+        return WatchEnd(0, f"All workers have finished.{work}")
 
     def _say(self, kind: Kind, message: str, worker: Worker | None = None) -> None:
-        self._emit(Event(kind, self._fleet.clock.now().wall, message, worker))
+        self._emit(WatchEvent(kind, self._fleet.clock.now().wall, message, worker))
 
 
 def _all_over(workers: Sequence[Worker]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from monitor.errors import TmuxDownError
 from monitor.remediation.policy import START_UP
-from monitor.watch.lifecycle import Ending, Progress
+from monitor.watch.lifecycle import Lifecycle, WatchEnd
 from monitor.watch.supervisor import Supervisor
 
 _CONFIRM_WITHIN = START_UP + 1
@@ -37,12 +37,12 @@ def run_once(supervisor: Supervisor) -> None:
         raise done.outage
 
 
-def run_watch(progress: Progress, poll: float) -> Ending:
+def run_watch(lifecycle: Lifecycle, poll: float) -> WatchEnd:
     with _stop_signals() as stop:
-        ending = progress.tick()
+        ending = lifecycle.tick()
         if ending is None:
-            ending = _schedule(progress.tick, poll, progress.seconds_left, stop)
-        return ending or Ending(0, f"Stopped by {stop.name}.")
+            ending = _schedule(lifecycle.tick, poll, lifecycle.seconds_left, stop)
+        return ending or WatchEnd(0, f"Stopped by {stop.name}.")
 
 
 class _Stop:
@@ -68,8 +68,8 @@ def _stop_signals() -> Iterator[_Stop]:
 
 
 def _schedule(
-    tick: Callable[[], Ending | None], poll: float, seconds_left: Callable[[], float], stop: _Stop
-) -> Ending | None:
+    tick: Callable[[], WatchEnd | None], poll: float, seconds_left: Callable[[], float], stop: _Stop
+) -> WatchEnd | None:
     from apscheduler.executors.debug import DebugExecutor
     from apscheduler.schedulers.background import BackgroundScheduler
     from apscheduler.triggers.base import BaseTrigger
@@ -80,7 +80,7 @@ def _schedule(
         def get_next_fire_time(self, _previous: Any, now: datetime) -> datetime:
             return now + timedelta(seconds=poll)
 
-    result: Future[Ending | None] = Future()
+    result: Future[WatchEnd | None] = Future()
     began = time.monotonic()
 
     def job() -> None:

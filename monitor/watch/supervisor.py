@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from classifiers import State
 from monitor.errors import TmuxDownError, TmuxUnreachableError, UnknownNameError, described
-from monitor.history.recorder import Keeper
+from monitor.history.recorder import HistoryRecorder
 from monitor.notify.alerts import Alerts
 from monitor.notify.channel import Channel, Notice
 from monitor.notify.outbox import Outboxes
@@ -18,7 +18,7 @@ from monitor.remediation.attempts import ELSEWHERE, Attempts
 from monitor.remediation.policy import Alert, Decision, decide, episode_key
 from monitor.support.clock import Now
 from monitor.tmux.people import Typist
-from monitor.watch.events import Event, Kind, Listener
+from monitor.watch.events import Kind, Listener, WatchEvent
 from monitor.watch.steering import steering_for
 from monitor.workers.fleet import Fleet
 from monitor.workers.record import CLOSED, GONE, OUTAGE
@@ -43,7 +43,9 @@ class Supervisor:
         self.fleet = fleet
         self._listener, self._once, self._dry = emit, once, not fleet.records.saving
         self._outboxes = Outboxes({} if self._dry else channels, self._channel_failed)
-        self._logbook = None if self._dry else Keeper(fleet, partial(self._say, "warning"))
+        self._recorder = (
+            None if self._dry else HistoryRecorder(fleet, partial(self._say, "warning"))
+        )
         self._alerts = Alerts(fleet, self._post, emit, echo=not once)
         self._attempts = Attempts(fleet)
         self._steering = steering_for(fleet, self._alerts, self._emit)
@@ -62,7 +64,7 @@ class Supervisor:
             workers = self.fleet.look(thorough=thorough)
         except TmuxUnreachableError as error:
             try:
-                self.fleet.roster.begin([])
+                self.fleet.discovery.begin([])
             except UnknownNameError:
                 raise error from None  # the server is why the name cannot be found
             if isinstance(error, TmuxDownError):
@@ -78,13 +80,13 @@ class Supervisor:
         for worker in workers:
             self._tell_state(worker, now)
             if (wait := self._act(worker, now)) is not None:
-                unconfirmed[worker.subject.key] = wait
+                unconfirmed[worker.identity.key] = wait
         for steering in self._steering:
             unconfirmed |= dict.fromkeys(steering.step(workers, now), 0)
         self._tidy(workers, now)
         self._outboxes.dispatch()
-        if self._logbook:
-            self._logbook.step(workers)
+        if self._recorder:
+            self._recorder.step(workers)
         return Pass(workers, unconfirmed, outage)
 
     def expects_more(self, workers: list[Worker]) -> bool:
@@ -108,18 +110,18 @@ class Supervisor:
         self._collect_answers()
         for steering in self._steering:
             steering.close()
-        if self._logbook:
-            self._logbook.close()
+        if self._recorder:
+            self._recorder.close()
         self._outboxes.finish()
         self.fleet.close()
 
     def _report_no_answer(self, error: TmuxUnreachableError) -> None:
         live = [
-            subject
-            for key, subject in self.fleet.roster.subjects.items()
-            if (history := self.fleet.records.get(key))
-            and history.state is not State.DEAD
-            and not has_finished(history)
+            identity
+            for key, identity in self.fleet.discovery.identities.items()
+            if (record := self.fleet.records.get(key))
+            and record.state is not State.DEAD
+            and not has_finished(record)
         ]
         self._alerts.outage(live, State.HUNG, str(error), self.fleet.clock.now())
 
@@ -129,29 +131,29 @@ class Supervisor:
             worker
             for worker in workers
             if worker.reason == GONE
-            and not worker.subject.key.startswith(f"{server}-")
-            and episode_key(worker) not in worker.history.alerts
+            and not worker.identity.key.startswith(f"{server}-")
+            and episode_key(worker) not in worker.record.alerts
         ]
         if lost:
             cause = "The tmux server was restarted." if server else "The tmux server is down."
-            self._alerts.outage([worker.subject for worker in lost], State.DEAD, cause, now)
+            self._alerts.outage([worker.identity for worker in lost], State.DEAD, cause, now)
             for index, worker in enumerate(workers):
-                if history := self.fleet.records.get(worker.subject.key):
-                    workers[index] = replace(worker, history=history)
+                if record := self.fleet.records.get(worker.identity.key):
+                    workers[index] = replace(worker, record=record)
 
     def _tell_state(self, worker: Worker, now: Now) -> None:
-        key = worker.subject.key
+        key = worker.identity.key
         told = worker.state, worker.reason if worker.state is State.TUI_BLOCKED else None
         if self._told.get(key) == told:
             return
         self._told[key] = told
         created = worker.seen.pane.created if worker.seen else 0
-        afresh = sentinels.read_time(worker.name, sentinels.STARTED_AT, created) is None
-        news = afresh or sentinels.read(worker.name, sentinels.LAST_STATE) != worker.state
+        first_seen = sentinels.read_time(worker.name, sentinels.STARTED_AT, created) is None
+        news = first_seen or sentinels.read(worker.name, sentinels.LAST_STATE) != worker.state
         if news and not self._dry:
             with suppress(OSError):  # `_tidy` says so
                 sentinels.write(worker.name, sentinels.LAST_STATE, worker.state)
-                if afresh:
+                if first_seen:
                     sentinels.write_time(worker.name, sentinels.STARTED_AT, now.wall)
         if news or not self._once:
             self._say("state", worker.activity, worker)
@@ -160,19 +162,19 @@ class Supervisor:
 
     def _act(self, worker: Worker, now: Now) -> float | None:
         """Carry out the decision. Returns the seconds until an unconfirmed matter is settled."""
-        key = worker.subject.key
-        if worker in self._attempts.errands or worker.stale:
+        key = worker.identity.key
+        if worker in self._attempts.jobs or worker.stale:
             return 0
         decision = decide(worker, self.fleet.config, now)
         if worker.state is not State.TUI_BLOCKED:
             self._failures.pop(key, None)
         if decision.answer_trust:
             decision = self._answer(worker, decision, now)
-            if worker in self._attempts.errands:
+            if worker in self._attempts.jobs:
                 return 0
         alert = decision.alert
         if alert is None:
-            unsettled = worker.reason == GROWING and worker.history.unsure
+            unsettled = worker.reason == GROWING and worker.record.unsure
             return 0 if unsettled or decision.refusal == ELSEWHERE else None
         if key in self._failures:
             alert = replace(alert, wait=0)
@@ -193,18 +195,18 @@ class Supervisor:
         except TmuxUnreachableError:
             return Decision()  # the next pass reports it
         if refusal is None:
-            self._failures.pop(worker.subject.key, None)
+            self._failures.pop(worker.identity.key, None)
         alert = None if refusal in (Typist.SEEN, ELSEWHERE) else decision.alert
         return Decision(refusal=refusal, alert=alert)
 
     def _collect_answers(self) -> None:
-        for worker, outcome in self._attempts.errands.finished():
+        for worker, outcome in self._attempts.jobs.finished():
             if outcome.keys:
                 keys = ", ".join(key.name.title() for key in outcome.keys)
                 result = f'chose "{outcome.chosen}"' if outcome.chosen else outcome.failure
                 self._say("key", f"trust dialog: sent {keys}; {result or 'it has gone'}", worker)
             if outcome.failure:
-                self._failures[worker.subject.key] = outcome.failure
+                self._failures[worker.identity.key] = outcome.failure
 
     def _tidy(self, workers: list[Worker], now: Now) -> None:
         records = self.fleet.records
@@ -217,7 +219,7 @@ class Supervisor:
             )
         for worker in workers:
             told = worker.reason == CLOSED or {episode_key(worker), OUTAGE} & {
-                *worker.history.alerts
+                *worker.record.alerts
             }
             if (
                 worker.reason in (GONE, CLOSED)
@@ -225,9 +227,11 @@ class Supervisor:
                 and worker.age > _REMEMBER_GONE
                 and self.fleet.server
             ):
-                self.fleet.forget(worker.subject.key)
+                self.fleet.forget(worker.identity.key)
         for key in (
-            self._told.keys() - self.fleet.roster.subjects.keys() - {w.subject.key for w in workers}
+            self._told.keys()
+            - self.fleet.discovery.identities.keys()
+            - {w.identity.key for w in workers}
         ):
             del self._told[key]
             self._failures.pop(key, None)
@@ -243,13 +247,13 @@ class Supervisor:
 
     def _post(self, notice: Notice) -> None:
         self._outboxes.add(notice)
-        if self._logbook:
-            self._logbook.note("alert", notice.name, notice.state, notice.message)
+        if self._recorder:
+            self._recorder.note("alert", notice.name, notice.state, notice.message)
 
-    def _emit(self, event: Event) -> None:
-        if self._logbook and event.worker and event.kind in ("key", "sent"):
-            self._logbook.note(event.kind, event.worker.name, event.worker.state, event.message)
+    def _emit(self, event: WatchEvent) -> None:
+        if self._recorder and event.worker and event.kind in ("key", "sent"):
+            self._recorder.note(event.kind, event.worker.name, event.worker.state, event.message)
         self._listener(event)
 
     def _say(self, kind: Kind, message: str, worker: Worker | None = None) -> None:
-        self._emit(Event(kind, self.fleet.clock.now().wall, message, worker))
+        self._emit(WatchEvent(kind, self.fleet.clock.now().wall, message, worker))

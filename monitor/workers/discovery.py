@@ -13,38 +13,38 @@ from monitor.support.clock import Now
 from monitor.tmux.client import Tmux
 from monitor.tmux.panes import Pane, note_agent_panes, pane_of
 from monitor.workers import naming
-from monitor.workers.record import History
+from monitor.workers.record import Record
 from monitor.workers.selection import Selection, SharedName, workers_among
-from monitor.workers.worker import Subject
+from monitor.workers.worker import Identity
 
 _REREAD_AO = 10.0
 
 
-class Roster:
+class Discovery:
     def __init__(
         self,
         selection: Selection,
         tmux: Tmux,
         catalog: Catalog,
-        recorded: Mapping[str, History],
+        recorded: Mapping[str, Record],
         *,
-        resume: bool,
+        take_over: bool,
     ) -> None:
-        """With `resume`, recorded workers that have gone since their last look are missed."""
+        """With `take_over`, recorded workers that have gone since their last look are missed."""
         self.selection = selection
-        self.subjects: dict[str, Subject] = {}
+        self.identities: dict[str, Identity] = {}
         self._tmux, self._observer = tmux, Observer(tmux, catalog)
         self._skipped = None if selection.own_pane else tmux.own_pane
         self._earlier = {
-            key: history for key, history in recorded.items() if resume and key[:1].isdigit()
+            key: record for key, record in recorded.items() if take_over and key[:1].isdigit()
         }  # panes
-        self._wanted = {key for key, history in recorded.items() if history.agent}
+        self._wanted = {key for key, record in recorded.items() if record.agent}
         self._begun = False
         self._unchecked: dict[str, str] = {}  # by session: the name that the user gave for it
         self._ao = ao.read_workers()
         self._ao_read: float | None = None
 
-    def call(self, panes: Sequence[Pane], now: Now) -> list[tuple[Subject, Observation | None]]:
+    def call(self, panes: Sequence[Pane], now: Now) -> list[tuple[Identity, Observation | None]]:
         """Each worker, with None for one whose pane has gone. `begin` comes first."""
         if self._ao_read is None:
             self._ao_read = now.awake
@@ -52,7 +52,7 @@ class Roster:
             self._ao, self._ao_read = ao.read_workers(), now.awake
         sessions, covered = self._sessions(panes)
         observed = self._observer.observe([p for group in sessions for p in group], now)
-        present: dict[str, tuple[Subject, Observation | None]] = {}
+        present: dict[str, tuple[Identity, Observation | None]] = {}
         unnoted, with_session = [], set()
         for group in sessions:
             if own := [observed[pane.id] for pane in group if pane.id in observed]:
@@ -61,23 +61,25 @@ class Roster:
                 for seen in self._workers(own, covered):
                     key = seen.pane.key
                     explicit = key in covered and self.selection.is_explicit
-                    subject = Subject(key, "", explicit, self._ao.get(seen.pane.session))
-                    present[key] = _named(subject, seen.pane, agent_panes), seen
-                for key in {own[0].pane.key_of(id_) for id_ in agent_panes} & self.subjects.keys():
-                    self.subjects[key] = _named(self.subjects[key], own[0].pane, agent_panes)
+                    identity = Identity(key, "", explicit, self._ao.get(seen.pane.session))
+                    present[key] = _named(identity, seen.pane, agent_panes), seen
+                for key in {
+                    own[0].pane.key_of(id_) for id_ in agent_panes
+                } & self.identities.keys():
+                    self.identities[key] = _named(self.identities[key], own[0].pane, agent_panes)
                     with_session.add(key)
         note_agent_panes(self._tmux, unnoted)
         self._wanted.update(key for key, (_, seen) in present.items() if seen and seen.agent)
         existing = {seen.pane.key for seen in observed.values()}
         newcomers = {
-            subject.name for key, (subject, _) in present.items() if key not in self.subjects
+            identity.name for key, (identity, _) in present.items() if key not in self.identities
         }
         gone = {
-            key: (replace(subject, session_lives=key in with_session), None)
-            for key, subject in self.subjects.items()
-            if key not in existing and subject.name not in newcomers
+            key: (replace(identity, session_lives=key in with_session), None)
+            for key, identity in self.identities.items()
+            if key not in existing and identity.name not in newcomers
         }
-        self.subjects = {key: subject for key, (subject, _) in (present | gone).items()}
+        self.identities = {key: identity for key, (identity, _) in (present | gone).items()}
         self._check_names(panes)
         return [*present.values(), *gone.values()]
 
@@ -87,7 +89,7 @@ class Roster:
         self._wanted.update(keys)
 
     def forget(self, key: str) -> None:
-        self.subjects.pop(key, None)
+        self.identities.pop(key, None)
         self._wanted.discard(key)
 
     def begin(self, panes: Sequence[Pane]) -> None:
@@ -95,7 +97,7 @@ class Roster:
         if self._begun:
             return
         live = [(pane.session, pane.key) for pane in panes]
-        earlier = [(history.session, key) for key, history in self._earlier.items()]
+        earlier = [(record.session, key) for key, record in self._earlier.items()]
         names = []
         for name in self.selection.names:
             found = naming.resolve(name, live, self._ao) or naming.resolve(name, earlier, self._ao)
@@ -114,7 +116,7 @@ class Roster:
             if covered or (selection.agents and key in self._wanted):
                 usual = naming.pane_name(session, pane_of(key)) if sharers[session] > 1 else session
                 name = self._earlier[key].name or usual
-                self.subjects[key] = Subject(key, name, False, self._ao.get(session))
+                self.identities[key] = Identity(key, name, False, self._ao.get(session))
         self._begun = True
 
     def _sessions(self, panes: Sequence[Pane]) -> tuple[list[list[Pane]], set[str]]:
@@ -134,12 +136,12 @@ class Roster:
     def _matters(self, session: list[Pane], covered: set[str]) -> bool:
         earlier = map(session[0].key_of, session[0].agent_panes.split())
         return any(self._may_be(pane, covered) for pane in session) or any(
-            key in self.subjects for key in earlier
+            key in self.identities for key in earlier
         )
 
     def _may_be(self, pane: Pane, covered: set[str]) -> bool:
         # A known worker stays one when its session is renamed.
-        asked = self.selection.agents or pane.key in covered or pane.key in self.subjects
+        asked = self.selection.agents or pane.key in covered or pane.key in self.identities
         return asked and pane.id != self._skipped
 
     def _workers(self, session: list[Observation], covered: set[str]) -> list[Observation]:
@@ -152,24 +154,26 @@ class Roster:
         unchecked, self._unchecked = self._unchecked, {}
         for session, name in unchecked.items():
             keys = {pane.key for pane in panes if pane.session == session}
-            keys |= {key for key, history in self._earlier.items() if history.session == session}
-            workers = [subject for key, subject in self.subjects.items() if key in keys]
+            keys |= {key for key, record in self._earlier.items() if record.session == session}
+            workers = [identity for key, identity in self.identities.items() if key in keys]
             if not workers:
                 raise naming.closed(name)
-            shared = [subject for subject in workers if subject.shares_session]
+            shared = [identity for identity in workers if identity.shares_session]
             refused = {
                 SharedName.ALL: False,
                 SharedName.ALL_WITH_THE_FIRST: shared and not any(s.formerly for s in shared),
                 SharedName.REFUSED: shared or workers[1:],
             }
             if refused[self.selection.shared]:
-                raise naming.ambiguous(name, (subject.name for subject in workers))
+                raise naming.ambiguous(name, (identity.name for identity in workers))
 
 
-def _named(subject: Subject, pane: Pane, agent_panes: Sequence[str]) -> Subject:
+def _named(identity: Identity, pane: Pane, agent_panes: Sequence[str]) -> Identity:
     """`pane` is any in the worker's session."""
-    id_ = pane_of(subject.key)
+    id_ = pane_of(identity.key)
     name = naming.name_of(pane.session, id_, agent_panes)
     shares = name != pane.session
     formerly = (pane.session, pane.created) if shares and agent_panes[0] == id_ else None
-    return replace(subject, name=name, shares_session=shares, session_lives=True, formerly=formerly)
+    return replace(
+        identity, name=name, shares_session=shares, session_lives=True, formerly=formerly
+    )

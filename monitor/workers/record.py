@@ -51,7 +51,7 @@ class Resumed(Struct, frozen=True):
     count: int
 
 
-class History(Struct, frozen=True, kw_only=True):
+class Record(Struct, frozen=True, kw_only=True):
     name: str = ""
     session: str
     folder: str
@@ -67,7 +67,7 @@ class History(Struct, frozen=True, kw_only=True):
     episode: int = 0  # tells two stays in one state apart
     resets_at: float | None = None
 
-    subject: int = 0
+    digest: int = field(default=0, name="subject")  # the key in a stored record
     progress: int = 0
     draft: int = 0
     size: tuple[int, int] = (0, 0)
@@ -77,8 +77,8 @@ class History(Struct, frozen=True, kw_only=True):
     unsure: bool = False
 
     took_turn: bool = False
-    leftover: int | None = None  # the subject that the pane's previous process left behind
-    before_turn: int | None = None  # the subject when the running turn began
+    leftover: int | None = None  # the digest that the pane's previous process left behind
+    before_turn: int | None = None  # the digest when the running turn began
     saw_end: bool = False
     inferred: bool = False  # the state comes from what was seen to happen, not from the frame
 

@@ -1,4 +1,4 @@
-"""Keeps each worker's history in a file, so that all watches and cron passes share it."""
+"""Keeps each worker's record in a file, so that all watches and cron passes share it."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -11,13 +11,13 @@ import msgspec
 from monitor.support import locks
 from monitor.support.clock import Clock
 from monitor.support.files import cache_folder, private_folder, write_private
-from monitor.workers.record import History
+from monitor.workers.record import Record
 
 _PATIENCE = 2.0
-_DECODER = msgspec.json.Decoder(History)
+_DECODER = msgspec.json.Decoder(Record)
 
 
-class Records:
+class RecordStore:
     """One server's records. What cannot be saved, or must not be, is kept in memory."""
 
     def __init__(self, socket: Path, clock: Clock, *, saving: bool) -> None:
@@ -26,17 +26,17 @@ class Records:
         self._clock = clock
         self.saving = saving
         self._holding: bool | None = None  # None outside `transaction`
-        self._cache: dict[str, tuple[tuple[int, int] | None, History]] = {}
+        self._cache: dict[str, tuple[tuple[int, int] | None, Record]] = {}
 
-    def saved(self) -> dict[str, History]:
+    def saved(self) -> dict[str, Record]:
         try:
             keys = [path.stem for path in self.folder.iterdir() if path.suffix == ".json"]
         except OSError:
             return {}
-        return {key: history for key in keys if (history := self.get(key))}
+        return {key: record for key in keys if (record := self.get(key))}
 
-    def get(self, key: str) -> History | None:
-        stamp, history = self._cache.get(key, (None, None))
+    def get(self, key: str) -> Record | None:
+        stamp, record = self._cache.get(key, (None, None))
         with suppress(OSError, msgspec.DecodeError):  # a damaged record counts as absent
             current = self._stamp(key)
             if current != stamp:
@@ -44,9 +44,9 @@ class Records:
                 if stored.written <= self._clock.now().awake:  # else it is from another boot
                     self._cache[key] = current, stored
                     return stored
-        return history
+        return record
 
-    def update(self, key: str, change: Callable[[History | None], History]) -> History:
+    def update(self, key: str, change: Callable[[Record | None], Record]) -> Record:
         """Apply a pure `change`, and take the lock only if it changes something."""
         before = self.get(key)
         if (after := change(before)) is before:
@@ -56,26 +56,26 @@ class Records:
             self.put(key, after := after if latest is before else change(latest))
         return after
 
-    def claim(self, key: str, change: Callable[[History], History | None]) -> bool:
+    def claim(self, key: str, change: Callable[[Record], Record | None]) -> bool:
         """Whether `change` applied and was recorded, so that no other process will do the same."""
         with self.transaction():
-            history = self.get(key)
-            if history is None or self.problem or (after := change(history)) is None:
+            record = self.get(key)
+            if record is None or self.problem or (after := change(record)) is None:
                 return False
             self.put(key, after)
             return self.problem is None
 
-    def put(self, key: str, history: History) -> None:
+    def put(self, key: str, record: Record) -> None:
         """Call this inside a transaction."""
         if self._holding:
             try:
-                write_private(self.path(key), msgspec.json.encode(history))
+                write_private(self.path(key), msgspec.json.encode(record))
             except OSError as error:
                 self.problem = error
         try:
-            self._cache[key] = self._stamp(key), history
+            self._cache[key] = self._stamp(key), record
         except OSError:
-            self._cache[key] = None, history
+            self._cache[key] = None, record
 
     def forget(self, key: str) -> None:
         self._cache.pop(key, None)

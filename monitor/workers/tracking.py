@@ -1,4 +1,4 @@
-"""Pure: a worker's history and a new observation give its next history."""
+"""Pure: a worker's record and a new observation give its next record."""
 
 from datetime import datetime
 from zlib import crc32
@@ -10,9 +10,9 @@ from classifiers.states import BACKGROUND_SHELL, BUSY, INTERRUPTED, RESTING, STA
 from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
 from monitor.observe.sources.claude_status import Status
-from monitor.observe.wrapped import Command
+from monitor.observe.wrapped import WrappedCommand
 from monitor.support.clock import Now
-from monitor.workers.record import CLOSED, EXITED, GONE, OUTAGE, SHELL, STOPPED, History, Raised
+from monitor.workers.record import CLOSED, EXITED, GONE, OUTAGE, SHELL, STOPPED, Raised, Record
 
 GROWING = "growing"  # the reason for WORKING when arriving text is the only sign of it
 STREAM_PAUSE = 3.0  # an answer that has stood still for longer is complete
@@ -23,45 +23,45 @@ _REAL_STAY = 60.0  # the same for any other state
 _BEFORE_ANY_TURN = (State.IDLE, State.UNKNOWN, State.DEAD)
 
 
-def track(before: History | None, seen: Observation, now: Now) -> History:
+def track(before: Record | None, seen: Observation, now: Now) -> Record:
     """Returns `before` itself if nothing has changed, or if it comes from a later look."""
     if before and before.written > now.awake:
         return before
     if before is None:
         return _first_sight(seen, now)
-    history = _note_process(before, seen)
-    history = _note_screen(history, seen, now)
-    state, reason = _state(before, history, seen, now)
-    history = _enter(before, history, state, reason, now)
-    history = replace(
-        history,
+    record = _note_process(before, seen)
+    record = _note_screen(record, seen, now)
+    state, reason = _state(before, record, seen, now)
+    record = _enter(before, record, state, reason, now)
+    record = replace(
+        record,
         inferred=(state, reason) != _shown_state(seen),
         session=seen.pane.session,
-        folder=seen.pane.folder or history.folder,
-        took_turn=history.took_turn or _takes_turn(seen, history.leftover),
-        alerts={key: raised for key, raised in history.alerts.items() if key != OUTAGE},
+        folder=seen.pane.folder or record.folder,
+        took_turn=record.took_turn or _takes_turn(seen, record.leftover),
+        alerts={key: raised for key, raised in record.alerts.items() if key != OUTAGE},
     )
-    if (history.state, history.episode) != (before.state, before.episode):
-        history = replace(history, resets_at=_resets_at(state, seen, now))
-    return before if history == before else replace(history, written=now.awake)
+    if (record.state, record.episode) != (before.state, before.episode):
+        record = replace(record, resets_at=_resets_at(state, seen, now))
+    return before if record == before else replace(record, written=now.awake)
 
 
-def track_gone(before: History, now: Now) -> History:
-    """The history of a worker whose pane no longer exists."""
+def track_gone(before: Record, now: Now) -> Record:
+    """The record of a worker whose pane no longer exists."""
     if before.reason in (GONE, CLOSED) or before.written > now.awake:
         return before
-    history = _enter(before, before, State.DEAD, CLOSED if has_finished(before) else GONE, now)
-    return replace(history, written=now.awake)
+    record = _enter(before, before, State.DEAD, CLOSED if has_finished(before) else GONE, now)
+    return replace(record, written=now.awake)
 
 
-def track_command(before: History | None, command: Command, now: Now) -> History:
+def track_command(before: Record | None, command: WrappedCommand, now: Now) -> Record:
     """A wrapped command says how it stands, and since when. Each run is an episode."""
     if before and (
         before.written > now.awake or (before.state, before.episode) == (command.state, command.run)
     ):
         return before
     age = 0 if before else min(max(now.wall - command.changed, 0), now.awake)
-    return History(
+    return Record(
         session=command.id,
         folder=command.folder,
         born=now.awake - age,
@@ -75,15 +75,15 @@ def track_command(before: History | None, command: Command, now: Now) -> History
     )
 
 
-def has_finished(history: History) -> bool:
-    return history.state is State.COMPLETED and history.reason != BACKGROUND_SHELL
+def has_finished(record: Record) -> bool:
+    return record.state is State.COMPLETED and record.reason != BACKGROUND_SHELL
 
 
-def _first_sight(seen: Observation, now: Now) -> History:
+def _first_sight(seen: Observation, now: Now) -> Record:
     """Timers start at the pane's last output, so one look can tell a stalled worker."""
     quiet = min(_quiet_for(seen, now), now.awake)
     state, reason = _shown_state(seen)
-    blank = History(
+    blank = Record(
         session=seen.pane.session,
         folder=seen.pane.folder,
         born=now.awake - max(now.wall - seen.pane.created - 1, 0),
@@ -93,54 +93,54 @@ def _first_sight(seen: Observation, now: Now) -> History:
         since=now.awake - quiet,
         since_wall=now.wall - quiet,
         changed=now.awake - quiet,
-        subject=seen.reading.subject,
+        digest=seen.reading.digest,
         progress=seen.reading.progress,
         draft=_draft(seen.reading),
         size=(seen.pane.width, seen.pane.height),
         unsure=seen.reading.unsure,
         resets_at=_resets_at(state, seen, now),
     )
-    history = _note_process(blank, seen)
+    record = _note_process(blank, seen)
     return replace(
-        history, episode=_episode(history, state), took_turn=_takes_turn(seen, None), leftover=None
+        record, episode=_episode(record, state), took_turn=_takes_turn(seen, None), leftover=None
     )
 
 
-def _note_process(history: History, seen: Observation) -> History:
+def _note_process(record: Record, seen: Observation) -> Record:
     program = seen.program
-    if seen.agent and seen.agent != history.agent:
-        history = replace(history, agent=seen.agent)
-    if program.kind in (Kind.SHELL, Kind.NONE) or program.pid == history.process:
-        return history
+    if seen.agent and seen.agent != record.agent:
+        record = replace(record, agent=seen.agent)
+    if program.kind in (Kind.SHELL, Kind.NONE) or program.pid == record.process:
+        return record
     # Until the new process draws, the screen still shows the old one's last turn.
-    return replace(history, process=program.pid, took_turn=False, leftover=history.subject)
+    return replace(record, process=program.pid, took_turn=False, leftover=record.digest)
 
 
-def _note_screen(history: History, seen: Observation, now: Now) -> History:
+def _note_screen(record: Record, seen: Observation, now: Now) -> Record:
     reading, size = seen.reading, (seen.pane.width, seen.pane.height)
-    if size != history.size:
-        history = replace(history, size=size, resized=now.awake)
-    if reading.progress != history.progress and not _redrawing(history, now):
-        history = replace(history, changed=now.awake)
-        if _is_growth(history, seen, now):
-            history = replace(history, grew=now.awake)
+    if size != record.size:
+        record = replace(record, size=size, resized=now.awake)
+    if reading.progress != record.progress and not _redrawing(record, now):
+        record = replace(record, changed=now.awake)
+        if _is_growth(record, seen, now):
+            record = replace(record, grew=now.awake)
     return replace(
-        history,
-        subject=reading.subject,
+        record,
+        digest=reading.digest,
         progress=reading.progress,
         draft=_draft(reading),
         unsure=reading.unsure,
     )
 
 
-def _is_growth(history: History, seen: Observation, now: Now) -> bool:
+def _is_growth(record: Record, seen: Observation, now: Now) -> bool:
     reading = seen.reading
-    if seen.status or _quiet_for(seen, now) >= STREAM_PAUSE or reading.subject == history.subject:
+    if seen.status or _quiet_for(seen, now) >= STREAM_PAUSE or reading.digest == record.digest:
         return False
     if reading.state is State.UNKNOWN:
         return seen.agent is None
     # Text that arrives just as the spinner goes is a turn's end, unless a draft hides the cue.
-    return reading.unsure and (history.unsure or bool(reading.draft))
+    return reading.unsure and (record.unsure or bool(reading.draft))
 
 
 def _shown_state(seen: Observation) -> tuple[State, str | None]:
@@ -163,57 +163,53 @@ def _shown_state(seen: Observation) -> tuple[State, str | None]:
     return seen.reading.state, seen.reading.reason
 
 
-def _state(
-    before: History, history: History, seen: Observation, now: Now
-) -> tuple[State, str | None]:
+def _state(before: Record, record: Record, seen: Observation, now: Now) -> tuple[State, str | None]:
     state, reason = _shown_state(seen)
-    if history.grew is not None:
-        still = now.awake - history.grew
+    if record.grew is not None:
+        still = now.awake - record.grew
         if state is State.UNKNOWN and seen.agent is None and still < _OUTPUT_PAUSE:
             return State.WORKING, GROWING
         if state in RESTING and seen.reading.unsure and still < STREAM_PAUSE:
             return State.WORKING, GROWING
-    if state not in RESTING or (before.process, before.agent) != (history.process, history.agent):
+    if state not in RESTING or (before.process, before.agent) != (record.process, record.agent):
         return state, reason
     if before.state in BUSY and before.reason != STARTING:
         # Esc before the first token returns the prompt to the box, and leaves no other trace.
-        if seen.reading.draft and history.subject == history.before_turn:
+        if seen.reading.draft and record.digest == record.before_turn:
             return State.IDLE, INTERRUPTED
         return (State.COMPLETED, None) if (state, reason) == (State.IDLE, None) else (state, reason)
     # What was seen to happen holds for as long as the transcript stays as it is.
     seen_to_end = before.inferred and before.state in RESTING
-    if seen_to_end and (history.subject == before.subject or _redrawing(history, now)):
+    if seen_to_end and (record.digest == before.digest or _redrawing(record, now)):
         return before.state, before.reason
     return state, reason
 
 
-def _enter(
-    before: History, history: History, state: State, reason: str | None, now: Now
-) -> History:
+def _enter(before: Record, record: Record, state: State, reason: str | None, now: Now) -> Record:
     """Start a new stay if the state, or what it is about, is new."""
     same_state = state is before.state
-    new_subject = history.subject != before.subject and not _redrawing(history, now)
-    if same_state and (not new_subject or state in (*BUSY, State.DEAD, State.HUNG)):
-        if state in RESTING and history.draft != before.draft:  # somebody is at it
-            history = replace(history, since=now.awake, since_wall=now.wall)
-        return replace(history, reason=reason)
+    new_digest = record.digest != before.digest and not _redrawing(record, now)
+    if same_state and (not new_digest or state in (*BUSY, State.DEAD, State.HUNG)):
+        if state in RESTING and record.draft != before.draft:  # somebody is at it
+            record = replace(record, since=now.awake, since_wall=now.wall)
+        return replace(record, reason=reason)
     worked = before.state in BUSY and now.awake - before.since >= _REAL_STAY
     starts_turn = state in BUSY and before.state not in BUSY
     return replace(
-        history,
+        record,
         state=state,
         reason=reason,
         since=now.awake,
         since_wall=now.wall,
-        episode=_episode(history, state),
+        episode=_episode(record, state),
         saw_end=state is State.COMPLETED,
-        before_turn=before.subject if starts_turn else history.before_turn,
+        before_turn=before.digest if starts_turn else record.before_turn,
         alerts=_still_standing(before, now),
-        resumed=None if state is State.COMPLETED or worked else history.resumed,
+        resumed=None if state is State.COMPLETED or worked else record.resumed,
     )
 
 
-def _still_standing(before: History, now: Now) -> dict[str, Raised]:
+def _still_standing(before: Record, now: Now) -> dict[str, Raised]:
     """The alerts that a worker must not raise again if it flaps back."""
     stay = now.awake - before.since
     if before.state in BUSY and stay >= _REAL_WORK:
@@ -223,13 +219,13 @@ def _still_standing(before: History, now: Now) -> dict[str, Raised]:
     return before.alerts
 
 
-def _episode(history: History, state: State) -> int:
-    return history.process if state in (State.DEAD, State.HUNG) else history.subject
+def _episode(record: Record, state: State) -> int:
+    return record.process if state in (State.DEAD, State.HUNG) else record.digest
 
 
 def _takes_turn(seen: Observation, leftover: int | None) -> bool:
     reading = seen.reading
-    if seen.agent is None or reading.reason == STARTING or reading.subject == leftover:
+    if seen.agent is None or reading.reason == STARTING or reading.digest == leftover:
         return False
     if reading.state is State.TUI_BLOCKED:  # an unfamiliar menu may be a new step of start-up
         familiar = not reading.hits[0].rule.id.startswith("unfamiliar")
@@ -252,8 +248,8 @@ def _quiet_for(seen: Observation, now: Now) -> float:
     return max(now.wall - seen.pane.activity - 1, 0)
 
 
-def _redrawing(history: History, now: Now) -> bool:
-    return history.resized is not None and now.awake - history.resized < _REDRAW
+def _redrawing(record: Record, now: Now) -> bool:
+    return record.resized is not None and now.awake - record.resized < _REDRAW
 
 
 def _draft(reading: Reading) -> int:

@@ -22,14 +22,14 @@ def reached(fleet: Fleet, until: Collection[State]) -> Condition:
     def holds(worker: Worker) -> bool:
         if worker.state in until and worker.state in BUSY:
             return True
-        if worker.age < _STEADY and worker.state is worker.history.state and not worker.wrapped:
+        if worker.age < _STEADY and worker.state is worker.record.state and not worker.wrapped:
             return False
         if worker.state in (State.DEAD, State.UNKNOWN) and worker.state not in until:
             alert = decide(worker, fleet.config, fleet.clock.now()).alert
             confirmed = alert.wait <= 0 if alert else worker.state is State.DEAD
             return confirmed and (worker.state is State.DEAD or not until)
         if until:  # a turn that has since stalled was still completed
-            rested = worker.history.state in RESTING and worker.history.state in until
+            rested = worker.record.state in RESTING and worker.record.state in until
             return worker.state in until or rested
         return worker.finished or worker.state not in (*BUSY, State.COMPLETED)
 
@@ -45,9 +45,7 @@ def after_turn(fleet: Fleet, before: Observation, then: Condition) -> Condition:
         if worker.state in BUSY:
             deadline = 0
         unanswered = (worker.state, worker.reason) == (State.IDLE, None)
-        unchanged = (
-            worker.state is not State.DEAD and worker.history.subject == before.reading.subject
-        )
+        unchanged = worker.state is not State.DEAD and worker.record.digest == before.reading.digest
         not_begun = (unanswered or unchanged) and fleet.clock.now().awake < deadline
         return not not_begun and then(worker)
 
@@ -62,11 +60,11 @@ def wait(
     met: dict[str, Worker] = {}
     workers = fleet.look(thorough=True)
     while True:
-        if any(worker.subject.key not in met and condition(worker) for worker in workers):
+        if any(worker.identity.key not in met and condition(worker) for worker in workers):
             # The caller wants to know what is uncommitted.
             workers = fleet.look_even_if_down(thorough=True)
-            met = {w.subject.key: w for w in workers if condition(w)} | met
-        rest = [worker for worker in workers if worker.subject.key not in met]
+            met = {w.identity.key: w for w in workers if condition(w)} | met
+        rest = [worker for worker in workers if worker.identity.key not in met]
         if (met and (any_one or not rest)) or fleet.clock.now().awake >= deadline:
             return list(met.values()), rest
         fleet.clock.sleep(_POLL)

@@ -10,13 +10,13 @@ from monitor.config import After
 from monitor.observe.ao import AoWorker
 from monitor.observe.checkouts import Checkout
 from monitor.observe.observer import Observation
-from monitor.observe.wrapped import Command
+from monitor.observe.wrapped import WrappedCommand
 from monitor.support.clock import Now, iso, span
 from monitor.tmux.panes import pane_of
-from monitor.workers.record import CLOSED, SHELL, SILENT, STOPPED, History
+from monitor.workers.record import CLOSED, SHELL, SILENT, STOPPED, Record
 
 
-class Subject(Struct, frozen=True):
+class Identity(Struct, frozen=True):
     """Who a worker is, and what is known of it besides its pane."""
 
     key: str
@@ -28,16 +28,16 @@ class Subject(Struct, frozen=True):
     session_lives: bool = False
     formerly: tuple[str, int] | None = None  # its name from that time until it got a neighbour
 
-    def folder(self, history: History) -> str:
-        return (self.ao.worktree if self.ao else None) or history.folder
+    def folder(self, record: Record) -> str:
+        return (self.ao.worktree if self.ao else None) or record.folder
 
 
 class Worker(Struct, frozen=True, kw_only=True):
-    subject: Subject
-    history: History
+    identity: Identity
+    record: Record
     seen: Observation | None  # None once its pane has gone
     wrapped: bool = False  # a wrapped command, which has no pane
-    stale: bool  # another process has looked since, so `seen` is older than `history`
+    stale: bool  # another process has looked since, so `seen` is older than `record`
     state: State
     reason: str | None
     age: float  # seconds in this state
@@ -49,11 +49,11 @@ class Worker(Struct, frozen=True, kw_only=True):
 
     @property
     def name(self) -> str:
-        return self.subject.name
+        return self.identity.name
 
     @property
     def pane(self) -> str:
-        return pane_of(self.subject.key)
+        return pane_of(self.identity.key)
 
     @property
     def finished(self) -> bool:
@@ -70,7 +70,7 @@ class Worker(Struct, frozen=True, kw_only=True):
 
     @property
     def folder(self) -> str:
-        return self.subject.folder(self.history)
+        return self.identity.folder(self.record)
 
     @property
     def description(self) -> str:
@@ -81,9 +81,9 @@ class Worker(Struct, frozen=True, kw_only=True):
     def as_json(self) -> dict[str, object]:
         return {
             "name": self.name,
-            "session": self.history.session,
+            "session": self.record.session,
             "pane": None if self.wrapped else self.pane,
-            "agent": self.history.agent,
+            "agent": self.record.agent,
             "state": self.state.value,
             "reason": self.reason,
             "activity": self.activity,
@@ -91,48 +91,48 @@ class Worker(Struct, frozen=True, kw_only=True):
             "branch": self.branch,
             "uncommitted": self.uncommitted,
             "since": iso(self.since),
-            "resets_at": iso(self.history.resets_at),
+            "resets_at": iso(self.record.resets_at),
         }
 
 
 def assess(
-    subject: Subject, history: History, seen: Observation | None, after: After, now: Now
+    identity: Identity, record: Record, seen: Observation | None, after: After, now: Now
 ) -> Worker:
-    ao, checkout = subject.ao, subject.checkout
+    ao, checkout = identity.ao, identity.checkout
     line = seen.reading.status_line if seen else StatusLine()
     uncommitted, checked = line.uncommitted, now.awake
     if checkout and checkout.uncommitted is not None:
         uncommitted, checked = checkout.uncommitted, checkout.checked
     branches = (source.branch for source in (checkout, ao, line) if source)
-    state, reason, entered = _timed(history, seen, checked if uncommitted else None, after, now)
+    state, reason, entered = _timed(record, seen, checked if uncommitted else None, after, now)
     return Worker(
-        subject=subject,
-        history=history,
+        identity=identity,
+        record=record,
         seen=seen,
-        stale=history.written > now.awake,
+        stale=record.written > now.awake,
         state=state,
         reason=reason,
         age=now.awake - entered,
-        since=history.since_wall + entered - history.since,
-        activity=_activity(history, seen, state, now),
+        since=record.since_wall + entered - record.since,
+        activity=_activity(record, seen, state, now),
         pr=(ao.pr if ao else None) or line.pr,
         branch=next(filter(None, branches), None),
         uncommitted=uncommitted,
     )
 
 
-def assess_command(command: Command, history: History, now: Now) -> Worker:
+def assess_command(command: WrappedCommand, record: Record, now: Now) -> Worker:
     """No timer applies: a command may be silent for as long as it likes."""
     return Worker(
-        subject=Subject(command.key, command.id, explicit=False),
-        history=history,
+        identity=Identity(command.key, command.id, explicit=False),
+        record=record,
         seen=None,
         wrapped=True,
-        stale=history.written > now.awake,
-        state=history.state,
-        reason=history.reason,
-        age=now.awake - history.since,
-        since=history.since_wall,
+        stale=record.written > now.awake,
+        state=record.state,
+        reason=record.reason,
+        age=now.awake - record.since,
+        since=record.since_wall,
         activity=command.activity,
         pr=None,
         branch=None,
@@ -140,26 +140,26 @@ def assess_command(command: Command, history: History, now: Now) -> Worker:
     )
 
 
-def hung_after(history: History, after: After) -> float:
-    return max(after.hung, after.hung_in_tool) if history.reason in LONG_WAITS else after.hung
+def hung_after(record: Record, after: After) -> float:
+    return max(after.hung, after.hung_in_tool) if record.reason in LONG_WAITS else after.hung
 
 
 def _timed(
-    history: History, seen: Observation | None, dirty_at: float | None, after: After, now: Now
+    record: Record, seen: Observation | None, dirty_at: float | None, after: After, now: Now
 ) -> tuple[State, str | None, float]:
     """The state, its reason, and when it began."""
-    state, reason, since = history.state, history.reason, history.since
-    still = max(history.changed, since) if state is not State.QUEUED else history.changed
-    if state in BUSY and now.awake >= (due := still + hung_after(history, after)):
+    state, reason, since = record.state, record.reason, record.since
+    still = max(record.changed, since) if state is not State.QUEUED else record.changed
+    if state in BUSY and now.awake >= (due := still + hung_after(record, after)):
         return State.HUNG, reason, due
     no_agent = seen is not None and seen.program.agent is None
-    if state is State.UNKNOWN and no_agent and now.awake >= (due := history.changed + after.dead):
+    if state is State.UNKNOWN and no_agent and now.awake >= (due := record.changed + after.dead):
         return State.DEAD, SILENT, due
     if state is State.COMPLETED:
         if now.awake >= since + after.stalled:
             return State.STALLED_COMPLETED, reason, since + after.stalled
         turn = (seen.reading.turn_seconds if seen else None) or 0
-        if turn >= max(LONG_TURN, after.stalled) and not history.saw_end:
+        if turn >= max(LONG_TURN, after.stalled) and not record.saw_end:
             return State.STALLED_COMPLETED, reason, since
     # Only an answer from after the deadline counts: the work may have been committed since.
     if state in RESTING and dirty_at is not None and dirty_at >= since + after.uncommitted:
@@ -167,23 +167,23 @@ def _timed(
     return state, reason, since
 
 
-def _activity(history: History, seen: Observation | None, state: State, now: Now) -> str:
+def _activity(record: Record, seen: Observation | None, state: State, now: Now) -> str:
     if seen is None:
-        return "(pane closed)" if history.reason == CLOSED else "(pane gone)"
+        return "(pane closed)" if record.reason == CLOSED else "(pane gone)"
     reading = seen.reading
-    if history.reason == SHELL:
+    if record.reason == SHELL:
         says = reading.agent != GENERIC and reading.state not in (State.DEAD, State.UNKNOWN)
         leftover = f"; the leftover screen reads {reading.frame_state}" if says else ""
         return f"(shell in the foreground{leftover})"
-    if history.reason == STOPPED:
+    if record.reason == STOPPED:
         return "(process stopped)"
-    if history.state is State.DEAD:
+    if record.state is State.DEAD:
         return "(pane dead)" if seen.pane.dead else "(agent exited)"
-    quiet = span(now.awake - history.changed)
+    quiet = span(now.awake - record.changed)
     if state in (State.DEAD, State.UNKNOWN):
         return f"(no output {quiet})"
     if reading.activity:
         return reading.activity
     if state is State.IDLE:
-        return f"(no activity {span(now.awake - history.since)})"
+        return f"(no activity {span(now.awake - record.since)})"
     return "(output is arriving)" if state is State.WORKING else f"(no output {quiet})"

@@ -13,9 +13,9 @@ from monitor.errors import BabysitError
 from monitor.wrapper import reading, sessions, terminal
 from monitor.wrapper.log import DEFAULT_LIMIT, LogReader, LogWriter
 from monitor.wrapper.mirror import STALLED_AFTER
-from monitor.wrapper.pty_relay import Relay
-from monitor.wrapper.server import Caller, Listener
-from monitor.wrapper.session_leader import NOT_FOUND, NOT_RUNNABLE, Keeper
+from monitor.wrapper.pty_relay import PtyRelay
+from monitor.wrapper.server import Caller, ControlServer
+from monitor.wrapper.session_leader import NOT_FOUND, NOT_RUNNABLE, SessionLeader
 
 GRACE = 2.0  # between SIGTERM and SIGKILL
 _MOST_LOG_IN_A_REPLY = 1 << 20
@@ -32,12 +32,14 @@ _FORWARDED = (
 class Owner:
     def __init__(self, session: sessions.Session, ownership: int, *, attached: bool) -> None:
         self._session, self._ownership = session, ownership
-        self._relay = Relay(
+        self._relay = PtyRelay(
             LogWriter(session.folder, session.meta.get("max_log", DEFAULT_LIMIT)), attached=attached
         )
-        self._listener = Listener(session.folder)
+        self._listener = ControlServer(session.folder)
         relay, variables = self._relay, {sessions.VARIABLE: session.id}
-        self._keeper = Keeper(session.meta["cmd"], relay.slave, relay.command_input, variables)
+        self._leader = SessionLeader(
+            session.meta["cmd"], relay.slave, relay.command_input, variables
+        )
         self._status: dict[str, Any] = session.status | {"state": "starting", "exit_code": None}
         self._wake, self._waker = os.pipe()
         self._killers: list[Caller] = []
@@ -52,14 +54,14 @@ class Owner:
         self._record()
         try:
             self._relay.terminal.take()
-            self._keeper.start()
-            self._hear(*self._keeper.news())
+            self._leader.start()
+            self._hear(*self._leader.news())
             if self._ended:
                 self._run_is_over()
             on_start()
             while self._status["state"] == "running":
                 self._turn()
-            self._keeper.close()
+            self._leader.close()
             self._listener.close()
             os.close(self._ownership)
             for caller in self._killers:
@@ -79,7 +81,7 @@ class Owner:
         held = mirror is not None and mirror.holds_back()
         readers, writers = relay.interests(held=held)
         asking, answered = self._listener.interests()
-        readers += [self._wake, *asking, self._keeper.channel.fileno()]
+        readers += [self._wake, *asking, self._leader.channel.fileno()]
         # Nothing tells a background job that it has been brought to the front.
         in_background = relay.terminal.exists and not relay.terminal.taken
         restless = held or in_background or self._listener.busy
@@ -95,12 +97,12 @@ class Owner:
                 self._obey(request, caller)
             except BabysitError as error:
                 caller.refuse(str(error))
-        if self._keeper.channel.fileno() in readable:
-            self._hear(*self._keeper.news())
+        if self._leader.channel.fileno() in readable:
+            self._hear(*self._leader.news())
         self._notice_trouble()
         if self._kill_at:
             overdue = time.monotonic() > self._kill_at
-            if self._keeper.signal_all(signal.SIGKILL if overdue else 0):
+            if self._leader.signal_all(signal.SIGKILL if overdue else 0):
                 return
         if self._ended:
             self._run_is_over()
@@ -137,8 +139,8 @@ class Owner:
         if self._restarting and not self._killers:
             self._restarting = False
             self._relay.reset()
-            self._keeper.start()
-            self._hear(*self._keeper.news())
+            self._leader.start()
+            self._hear(*self._leader.news())
             if self._ended:
                 self._run_is_over()
         else:
@@ -210,8 +212,8 @@ class Owner:
 
     def _end_command(self) -> None:
         self._kill_at = self._kill_at or time.monotonic() + GRACE
-        self._keeper.signal_all(signal.SIGTERM)
-        self._keeper.signal_all(signal.SIGCONT)
+        self._leader.signal_all(signal.SIGTERM)
+        self._leader.signal_all(signal.SIGCONT)
 
     def _log_text(self, tail: object, raw: bool) -> str:
         if tail is not None and not (isinstance(tail, int) and 0 <= tail < 1 << 31):

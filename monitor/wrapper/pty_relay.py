@@ -42,7 +42,7 @@ class _Feed:
             self.source = self.source if data else None
 
 
-class Relay:
+class PtyRelay:
     def __init__(self, log: LogWriter, *, attached: bool) -> None:
         self.log = log
         self.mirror = Mirror() if attached else None

@@ -58,7 +58,7 @@ class Caller:
         return any(flags & select.POLLHUP for _, flags in poller.poll(0))
 
 
-class Listener:
+class ControlServer:
     """Only its owner can enter the session's folder, and so only its owner can connect."""
 
     def __init__(self, folder: Path) -> None:

@@ -18,7 +18,7 @@ NOT_FOUND, NOT_RUNNABLE = 127, 126
 _JOB_SIGNALS = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
 
 
-class Keeper:
+class SessionLeader:
     """Each `start` runs the command once. `news` then gives (word, number) pairs:
 
     `started` and its pid, `stopped` and a signal, `ended` and its wait status, or `failed` and an
@@ -46,7 +46,7 @@ class Keeper:
         return (message[0].decode(), int(message[1])) if message else ("lost", signal.SIGKILL)
 
     def signal_all(self, number: int) -> bool:
-        """Signal every process on the terminal but the keeper. Returns whether there was one."""
+        """Signal every process on the terminal but the leader. Returns whether there was one."""
         import psutil
 
         found = False

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from monitor.ci import policy
-from monitor.ci.github import PullRequest, Run
+from monitor.ci.github import CheckRun, PullRequest
 from tests.ci.conftest import URL, git
 from tests.support.command import Running, babysit
 from tests.support.frames import DONE, PERMISSION, WORKING, claude
@@ -228,9 +228,9 @@ def test_fifty_workers_use_a_quarter_of_the_quota():
 
 
 def test_a_rerun_replaces_the_run_before_it():
-    old = Run("test", "CI", "FAILURE", started_at="2027-01-02T10:00:00Z")
-    queued = Run("test", "CI", "", started_at="0001-01-01T00:00:00Z")
-    status = Run(context="deploy", state="ERROR")
+    old = CheckRun("test", "CI", "FAILURE", started_at="2027-01-02T10:00:00Z")
+    queued = CheckRun("test", "CI", "", started_at="0001-01-01T00:00:00Z")
+    status = CheckRun(context="deploy", state="ERROR")
     checks = PullRequest(1, status_check_rollup=[queued, old, status]).checks()
     assert {name: run.failed for name, run in checks.items()} == {"test": False, "deploy": True}
 

@@ -89,7 +89,7 @@ def test_a_spinner_and_timer_are_not_progress_but_tokens_are(reading):
 
 def test_moving_the_highlight_is_the_same_dialog(reading):
     moved = frame("claude-2.1.358-trust-other-option-50x20")
-    assert reading(moved).subject == reading(TRUST_ON_NO).subject != reading(WORKING).subject
+    assert reading(moved).digest == reading(TRUST_ON_NO).digest != reading(WORKING).digest
 
 
 @pytest.mark.parametrize(

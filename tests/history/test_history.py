@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 
 from monitor.history import database, timeline
-from monitor.history.database import Entry, Store, Watched
+from monitor.history.database import Database, HistoryEntry, Watched
 from tests.support.command import babysit
 from tests.support.frames import ERRORED, WORKING
 
@@ -32,10 +32,10 @@ def test_overlapping_watches_record_each_thing_once(stage, rig):
 def test_a_worker_that_recovers_is_no_longer_shown_as_hung(stage):
     start = time.time() - 100
     working, hung = (
-        Entry(start + at, "w", "state", state, None, "")
+        HistoryEntry(start + at, "w", "state", state, None, "")
         for at, state in ((0, "WORKING"), (30, "HUNG"))
     )
-    with closing(Store(stage.socket, 1)) as kept:
+    with closing(Database(stage.socket, 1)) as kept:
         for at, entry in ((0, working), (30, hung), (31, hung), (60, working), (61, working)):
             kept.add([entry], ["w"], start + at, gap=90)
     assert [event["state"] for event in history()["events"]] == ["WORKING", "HUNG", "WORKING"]
@@ -49,9 +49,9 @@ def test_a_keystroke_is_shown_with_its_reason(stage, rig):
 
 def test_time_that_nobody_watched_is_a_gap(stage):
     start = time.time() - 4000
-    with closing(Store(stage.socket, 1)) as kept:
+    with closing(Database(stage.socket, 1)) as kept:
         states = [
-            Entry(start + at, "w", "state", s, None, "")
+            HistoryEntry(start + at, "w", "state", s, None, "")
             for at, s in ((0, "WORKING"), (600, "IDLE"))
         ]
         for at in (*range(0, 1201, 60), *range(3000, 3601, 60)):
@@ -65,7 +65,9 @@ def test_time_that_nobody_watched_is_a_gap(stage):
 def test_a_timeline_covers_its_time_exactly():
     chance = random.Random(3)
     for _ in range(300):
-        entries = [Entry(chance.uniform(-5, 15), "w", "state", "IDLE", None, "") for _ in range(3)]
+        entries = [
+            HistoryEntry(chance.uniform(-5, 15), "w", "state", "IDLE", None, "") for _ in range(3)
+        ]
         watched = [Watched("w", *sorted(chance.uniform(-5, 15) for _ in "ab")) for _ in range(3)]
         spans = timeline.timelines(entries, watched, 0, 10)["w"]
         assert [0, *(span.ended for span in spans)] == [*(span.began for span in spans), 10]
@@ -73,8 +75,8 @@ def test_a_timeline_covers_its_time_exactly():
 
 
 def test_old_entries_are_dropped(stage):
-    with closing(Store(stage.socket, 1)) as kept:
-        kept.add([Entry(5, "w", "key", "IDLE", None, "")], ["w"], 5, 90)
+    with closing(Database(stage.socket, 1)) as kept:
+        kept.add([HistoryEntry(5, "w", "key", "IDLE", None, "")], ["w"], 5, 90)
         kept.prune(database.KEEP_SECONDS + 6)
         assert kept.read(0) == ([], [])
 
@@ -93,7 +95,7 @@ def test_a_damaged_history_is_set_aside_and_the_watch_goes_on(stage, configure):
 
 def test_a_locked_history_loses_nothing_and_a_later_one_is_left_alone(stage, rig):
     stage.show("ao-1", ERRORED)
-    Store(stage.socket, 1).close()
+    Database(stage.socket, 1).close()
     with closing(sqlite3.connect(database.path())) as other:
         other.execute("BEGIN IMMEDIATE")
         (watch := rig("ao-1")).step()

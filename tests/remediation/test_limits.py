@@ -21,7 +21,7 @@ def test_one_message_after_the_reset_and_none_before(stage, rig, configure, cloc
     shown = limited(HOUR)
     agent = Listener(stage.show("ao-1"), shown)
     watch, other = rig(), rig()
-    assert watch.step().history.resumed is None
+    assert watch.step().record.resumed is None
     clock.wall += HOUR + 60
     watch.step(), other.step()
     watch.until("sent")

@@ -81,7 +81,7 @@ def test_two_agents_in_one_session_are_both_answered(stage, rig):
 def test_antigravity_behind_a_wrapper(stage, rig):
     text = (ROOT / "fixtures/spec/tui_blocked.txt").read_text(encoding="utf-8")
     pane = stage.show("ao-1", Frame(text, command="ssh"))
-    assert rig().step().history.agent == "antigravity"
+    assert rig().step().record.agent == "antigravity"
     eventually(lambda: pane.typed == ENTER)
 
 
@@ -224,8 +224,8 @@ def test_it_holds_off_while_a_person_types(stage, rig, clock):
             eventually(lambda: stage.tmux("list-clients"))
             os.write(keyboard, b"x")
             eventually(lambda: pane.typed == b"x")
-            assert watch.step().history.attempted is None
-            assert watch.step().history.attempted is None
+            assert watch.step().record.attempted is None
+            assert watch.step().record.attempted is None
             clock.wall += 6
             watch.step()
             eventually(lambda: pane.typed == b"x" + ENTER)

@@ -6,7 +6,7 @@ from monitor.config import load_config
 from monitor.notify.channel import Channel
 from monitor.support.clock import Clock, Now
 from monitor.tmux.client import Tmux
-from monitor.watch.lifecycle import Progress
+from monitor.watch.lifecycle import Lifecycle
 from monitor.watch.supervisor import Supervisor
 from monitor.workers.fleet import Fleet
 from monitor.workers.selection import Selection
@@ -26,11 +26,11 @@ class Rig:
     def __init__(self, catalog, clock, selection, *, once, saving, keep_watching):
         self.clock, self.events, self.delivered = clock, [], []
         self.fleet = Fleet(
-            Tmux(), selection, load_config(), catalog, clock, saving=saving, resume=once
+            Tmux(), selection, load_config(), catalog, clock, saving=saving, take_over=once
         )
         channels = {"test": Channel(self.delivered.append)}
         self.supervisor = Supervisor(self.fleet, channels, self.events.append, once=once)
-        self.progress = Progress(
+        self.lifecycle = Lifecycle(
             self.supervisor, self.events.append, minutes=90, keep_watching=keep_watching
         )
 
@@ -42,7 +42,7 @@ class Rig:
 
     def tick(self, after=0):
         self.clock.awake += after
-        return self.progress.tick()
+        return self.lifecycle.tick()
 
     def until(self, kind):
         eventually(lambda: self.step() and self.said(kind))

@@ -18,7 +18,7 @@ import psutil
 import pytest
 
 from monitor.wrapper import sessions
-from monitor.wrapper.server import Listener
+from monitor.wrapper.server import ControlServer
 from tests.support.command import BABYSIT, Running, babysit, snapshot
 from tests.support.frames import DONE
 from tests.support.stage import eventually
@@ -247,7 +247,7 @@ def test_a_request_that_drips_in_is_dropped_at_its_deadline(home, monkeypatch):
     def turn():
         return list(listener.requests(*select.select(*listener.interests(), (), 5)[:2]))
 
-    with closing(Listener(home)) as listener, socket.socket(socket.AF_UNIX) as slow:
+    with closing(ControlServer(home)) as listener, socket.socket(socket.AF_UNIX) as slow:
         slow.connect(str(home / "control.sock"))
         turn()
         began = time.monotonic()

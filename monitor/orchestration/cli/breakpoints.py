@@ -8,7 +8,7 @@ from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import locate
 from monitor.orchestration.store.ledger import BREAKPOINT, Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Record, present
+from monitor.orchestration.store.values import JsonObject, present
 from monitor.orchestration.tasks import results
 
 
@@ -94,7 +94,7 @@ def should_auto_approve(
 @pass_options
 def history(options: Options, breakpoint_id: str | None, limit: int) -> None:
     """List how breakpoints were answered, the latest first."""
-    entries: list[Record] = []
+    entries: list[JsonObject] = []
     for folder in locate.every(options.folders):
         try:
             run = Run(folder, whole=True)
@@ -115,7 +115,7 @@ def history(options: Options, breakpoint_id: str | None, limit: int) -> None:
     options.answer({"entries": entries, "count": len(entries)}, {"count": len(entries)}, lines)
 
 
-def _entry(run: Run, effect: Effect) -> Record:
+def _entry(run: Run, effect: Effect) -> JsonObject:
     answer = results.outcome(run, effect)
     named = effect.request.get("breakpointId") or approvals.routing(run.definition(effect)).get(
         "breakpointId"

@@ -14,7 +14,7 @@ from monitor.cli.options import Command, chosen_address
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import locate
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import MAX_BYTES, Json, Record, decode, decode_file
+from monitor.orchestration.store.values import MAX_BYTES, Json, JsonObject, decode, decode_file
 from monitor.support.text import one_line
 from monitor.tmux.address import Address
 
@@ -58,7 +58,9 @@ class Options:
         self._out = os.fdopen(os.dup(1), "w", errors="replace")
         os.dup2(2, 1)
 
-    def answer(self, fields: Record, heading: Record | str, lines: list[str] | None = None) -> None:
+    def answer(
+        self, fields: JsonObject, heading: JsonObject | str, lines: list[str] | None = None
+    ) -> None:
         """`fields` as JSON, or else a line that starts with the command's name, and any `lines`."""
         if self.as_json:
             text = json.dumps(fields)
@@ -68,7 +70,7 @@ class Options:
         with suppress(BrokenPipeError):
             print(text, file=self._out, flush=True)
 
-    def standing(self, fields: Record) -> None:
+    def standing(self, fields: JsonObject) -> None:
         """Answer with where a run stands, and what it waits for."""
         shown = ("iteration", "status", "action", "count", "completionProof", "dryRun", "wouldEnd")
         line = {key: fields.get(key) for key in shown}
@@ -111,7 +113,7 @@ def _channels(config: Path | None, server: Address) -> "dict[str, Channel]":
     return configured(load_config(config), server)
 
 
-def pairs(fields: Record) -> str:
+def pairs(fields: JsonObject) -> str:
     words = {
         key: str(value).lower() if isinstance(value, bool) else value
         for key, value in fields.items()
@@ -119,7 +121,7 @@ def pairs(fields: Record) -> str:
     return " ".join(f"{key}={value}" for key, value in words.items() if value is not None)
 
 
-def failure_lines(fields: Record) -> list[str]:
+def failure_lines(fields: JsonObject) -> list[str]:
     error = fields.get("error")
     return [f"{error.get('name')}: {error.get('message')}"] if isinstance(error, dict) else []
 

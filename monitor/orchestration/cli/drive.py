@@ -8,7 +8,7 @@ import click
 from monitor.cli.options import chosen_address, place_options
 from monitor.orchestration.cli.common import Options, global_options, pass_options
 from monitor.orchestration.drive.breakpoints import Asker
-from monitor.orchestration.drive.loop import Driver, Helper
+from monitor.orchestration.drive.loop import DriveLoop, Helper
 from monitor.orchestration.engine import iteration
 from monitor.orchestration.store.journal import Event
 from monitor.orchestration.store.run import Run
@@ -43,19 +43,21 @@ def drive(
         options.standing(iteration.preview(run, hooks, 1))
         return 0
     helpers: list[Helper] = [] if no_wait else [Asker(run)]
-    helpers += [_crew(run, agent, worker)] if agent or worker else []
-    driver = Driver(run, hooks, options.notices(run, echo=True), helpers, partial(_progress, run))
+    helpers += [_agent_tasks(run, agent, worker)] if agent or worker else []
+    driver = DriveLoop(
+        run, hooks, options.notices(run, echo=True), helpers, partial(_progress, run)
+    )
     driver.drive(jobs, patient=not no_wait)
     fields = iteration.report(run, hooks, 1, iteration.standing(run))
     options.standing({key: value for key, value in fields.items() if "iteration" not in key})
     return _EXIT_CODES.get(run.ledger.state, _WAITING)
 
 
-def _crew(run: Run, agent: str | None, name: str | None) -> Helper:
+def _agent_tasks(run: Run, agent: str | None, name: str | None) -> Helper:
     from monitor.cli.context import chosen_config, look_at, open_fleet
     from monitor.notify.channels import configured
     from monitor.orchestration.drive import sessions
-    from monitor.orchestration.drive.agents import Crew
+    from monitor.orchestration.drive.agents import AgentTasks
     from monitor.views.report import Reporter
     from monitor.watch.supervisor import Supervisor
     from monitor.workers.selection import Selection
@@ -65,7 +67,7 @@ def _crew(run: Run, agent: str | None, name: str | None) -> Helper:
     supervisor = Supervisor(
         fleet, configured(fleet.config, chosen_address()), Reporter(as_json=False), once=False
     )
-    return Crew(run, supervisor, staff)
+    return AgentTasks(run, supervisor, staff)
 
 
 def _progress(run: Run, event: Event) -> None:

@@ -7,7 +7,7 @@ import click
 from monitor.orchestration import library
 from monitor.orchestration.cli.common import Options, global_options, pass_options
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.store.values import Record, stamp
+from monitor.orchestration.store.values import JsonObject, stamp
 
 
 @click.command("process-library:active")
@@ -25,7 +25,7 @@ def active(options: Options) -> None:
 @pass_options
 def use(options: Options, place: str | None, ref: str | None) -> None:
     """Bind a folder or a git repository, or nothing."""
-    bound: Record | None = None
+    bound: JsonObject | None = None
     if place and ":" in place and not Path(place).is_dir():
         bound = {"dir": place} if options.dry_run else library.fetch(place, ref)
     elif ref:
@@ -52,7 +52,7 @@ def list_processes(options: Options, text: str) -> None:
     options.answer({"count": len(found), "processes": listed}, {"count": len(found)}, lines)
 
 
-def _show(options: Options, bound: Record | None) -> None:
+def _show(options: Options, bound: JsonObject | None) -> None:
     scope, binding = ("default", bound) if bound else ("bundled", {"dir": str(library.BUNDLED)})
     fields = {"stateFile": str(library.state_file()), "bindingScope": scope, "binding": binding}
     options.answer(fields | {"bootstrapped": False}, {"scope": scope, "dir": binding["dir"]})

@@ -39,7 +39,7 @@ _FOR_PEOPLE_ALONE = (
 )
 
 
-class Commands(click.Group):
+class RunCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         for_people = ctx.meta.get("babysitter.human")
         return (
@@ -70,7 +70,7 @@ def _help_for_people(ctx: click.Context, parameter: click.Parameter, wanted: boo
         ctx.exit()
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=RunCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(None, "-v", "--version", package_name="babysit", message="%(version)s")
 @click.option(
     "--help-human",

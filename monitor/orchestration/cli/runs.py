@@ -18,9 +18,9 @@ from monitor.orchestration.cli.common import (
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import locate
 from monitor.orchestration.store.journal import Event
-from monitor.orchestration.store.locate import Entry
+from monitor.orchestration.store.locate import EntryPoint
 from monitor.orchestration.store.run import BARE, Run
-from monitor.orchestration.store.values import Record, present
+from monitor.orchestration.store.values import JsonObject, present
 
 _IN_A_LINE = ("processId", "effectId", "status", "message")
 
@@ -54,7 +54,10 @@ def create(
     """Create a run."""
     if entry and not process_id:
         raise click.UsageError("--entry needs --process-id.")
-    point, given = Entry.parse(entry) if entry else None, given_json(inputs) if inputs else None
+    point, given = (
+        EntryPoint.parse(entry) if entry else None,
+        given_json(inputs) if inputs else None,
+    )
     if harness:
         binding.path(session_id)
     folder = locate.new_folder(options.folders[0], run_id)
@@ -93,7 +96,7 @@ def assign_process(
 ) -> None:
     """Give a bare run its process."""
     run = options.open(name, whole=True)
-    point = Entry.parse(entry)
+    point = EntryPoint.parse(entry)
     data = locate.assignment(run, point, process_id, process_revision, force)
     if not options.dry_run:
         with run.locked():
@@ -219,9 +222,9 @@ def rebuild_state(options: Options, name: str) -> None:
 @pass_options
 def list_runs(options: Options) -> None:
     """List the runs, the latest first."""
-    rows: list[Record] = []
+    rows: list[JsonObject] = []
     for folder in locate.every(options.folders):
-        row: Record = {"runId": folder.name, "runDir": str(folder)}
+        row: JsonObject = {"runId": folder.name, "runDir": str(folder)}
         try:
             run = Run(folder, whole=False)
             row |= {

@@ -16,7 +16,7 @@ from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import disk
 from monitor.orchestration.store.ledger import Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Json, Record, decode, present
+from monitor.orchestration.store.values import Json, JsonObject, decode, present
 from monitor.orchestration.tasks import results
 from monitor.orchestration.tasks.results import Result
 
@@ -149,8 +149,8 @@ def _value(run: Run, source: str | None, given: dict[str, str | None]) -> Json:
     return given_json(given[source] or "", run.folder) if source else None
 
 
-def _particulars(run: Run, effect: Effect, given: dict[str, str | None]) -> Record:
-    more: Record = {}
+def _particulars(run: Run, effect: Effect, given: dict[str, str | None]) -> JsonObject:
+    more: JsonObject = {}
     for stream in ("stdout", "stderr"):
         if given[f"{stream}_file"]:
             more[f"{stream}Ref"] = f"{results.task_folder(effect)}/{stream}.log"

@@ -17,7 +17,7 @@ from monitor.orchestration.store.run import Run
 from monitor.orchestration.tasks import results
 from monitor.orchestration.tasks.results import Result
 from monitor.remediation import MAX_MESSAGE, messages, readiness
-from monitor.support.background import Errands
+from monitor.support.background import BackgroundJobs
 from monitor.watch.supervisor import Supervisor
 from monitor.workers import waiting
 from monitor.workers.worker import Worker
@@ -26,7 +26,7 @@ _READY = (State.IDLE, *FINISHED)
 _PATIENCE = 20.0  # before a person is told that a message cannot be given
 
 
-class Crew:
+class AgentTasks:
     kinds: Sequence[str] = ("agent", "skill")
 
     def __init__(self, run: Run, supervisor: Supervisor, staff: list[str] | Worker) -> None:
@@ -34,7 +34,7 @@ class Crew:
         self._run, self._supervisor, self._staff = run, supervisor, staff
         self._fleet = fleet = supervisor.fleet
         self._jobs: dict[str, Job] = {}
-        self._sending: Errands[messages.Delivery | NotSentError] = Errands(8)
+        self._sending: BackgroundJobs[messages.Delivery | NotSentError] = BackgroundJobs(8)
         self._at_rest = waiting.reached(fleet, _READY)
         self._dead = waiting.reached(fleet, (State.DEAD,))
         self._unsent_since: dict[str, float] = {}
@@ -51,10 +51,10 @@ class Crew:
         if not self._jobs:
             return 0
         self._note_deliveries(pending)
-        self._fleet.roster.follow([job.key for job in self._jobs.values()])
+        self._fleet.discovery.follow([job.key for job in self._jobs.values()])
         done = self._supervisor.step()
         if done.outage is None or isinstance(done.outage, TmuxDownError):
-            workers = {worker.subject.key: worker for worker in done.workers}
+            workers = {worker.identity.key: worker for worker in done.workers}
             for id_, job in list(self._jobs.items()):
                 self._tend(pending[id_], job, workers.get(job.key))
         return len(self._jobs)
@@ -74,7 +74,7 @@ class Crew:
             elif room <= 0 or (isinstance(staff, Worker) and self._jobs):
                 return
             elif isinstance(staff, Worker):
-                place = {"session": staff.name, "folder": staff.folder, "key": staff.subject.key}
+                place = {"session": staff.name, "folder": staff.folder, "key": staff.identity.key}
                 job = Job(socket=socket, ours=False, **place)  # type: ignore[arg-type]
             else:
                 folder = str(self._run.workspace)
@@ -102,7 +102,7 @@ class Crew:
     def _note_deliveries(self, pending: dict[str, Effect]) -> None:
         for worker, outcome in self._sending.finished():
             for id_, job in self._jobs.items():
-                if job.key != worker.subject.key:
+                if job.key != worker.identity.key:
                     continue
                 failure = outcome if isinstance(outcome, NotSentError) else None
                 if failure and failure.typed:  # it is never pasted twice
@@ -124,7 +124,7 @@ class Crew:
         if worker in self._sending or worker.seen is None or worker.stale:
             return
         moved = worker.state in BUSY or (
-            worker.state in FINISHED and worker.history.subject != job.before
+            worker.state in FINISHED and worker.record.digest != job.before
         )
         if job.phase != "unsent" and moved:
             job = self._keep(effect, replace(job, phase="sent", began=True))
@@ -153,7 +153,7 @@ class Crew:
             self._finish(effect, job, _error("PromptTooLong", why))
             return
         jobs.prepare(path)
-        self._keep(effect, replace(job, phase="sending", before=worker.history.subject))
+        self._keep(effect, replace(job, phase="sending", before=worker.record.digest))
         deliver = partial(messages.send, self._fleet, worker.seen, text)
         self._sending.start(worker, partial(messages.attempt, deliver))
 

@@ -11,14 +11,14 @@ import click
 from monitor.orchestration.notices import question
 from monitor.orchestration.store.ledger import BREAKPOINT, Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Record
+from monitor.orchestration.store.values import JsonObject
 from monitor.orchestration.tasks import results
 
 _WORDS = {"approve": True, "reject": False}
 _PROMPT = "Type approve or reject, then any feedback: "
 
 
-def parse(line: str) -> Record | None:
+def parse(line: str) -> JsonObject | None:
     word, _, feedback = line.strip().partition(" ")
     if word.lower() not in _WORDS:
         return None

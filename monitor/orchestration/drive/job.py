@@ -9,7 +9,7 @@ import msgspec
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store.ledger import Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Record, decode_file
+from monitor.orchestration.store.values import JsonObject, decode_file
 from monitor.orchestration.tasks import results
 from monitor.orchestration.tasks.results import Result
 from monitor.support.files import private_folder
@@ -24,7 +24,7 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     key: str = ""  # its pane, once that is known
     problem: str | None = None  # with the first result
     phase: Literal["unsent", "sending", "sent"] = "unsent"
-    before: int = 0  # the screen's subject when the message was sent
+    before: int = 0  # the screen's digest when the message was sent
     began: bool = False  # a turn has been seen since then
 
 
@@ -51,7 +51,7 @@ def prepare(path: Path) -> None:
     (path.parent / ".gitignore").write_text("*\n")
 
 
-def written(path: Path, task: Record) -> Result | str:
+def written(path: Path, task: JsonObject) -> Result | str:
     """The worker's result, or what is wrong with it."""
     try:
         result = Result("ok", decode_file(path))

@@ -13,7 +13,7 @@ from monitor.orchestration.notices import Notices
 from monitor.orchestration.store.journal import Event
 from monitor.orchestration.store.ledger import BREAKPOINT, RUNNABLE, SHORT_SLEEP, SLEEP, Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.tasks.pool import Workshop
+from monitor.orchestration.tasks.pool import TaskPool
 from monitor.support import locks
 from monitor.support.files import private_folder
 
@@ -31,7 +31,7 @@ class Helper(Protocol):
     def close(self) -> None: ...
 
 
-class Driver:
+class DriveLoop:
     def __init__(
         self,
         run: Run,
@@ -42,7 +42,7 @@ class Driver:
     ) -> None:
         self._run, self._hooks, self._notices, self._helpers = run, hooks, notices, helpers
         self._tell, self._told = tell, len(run.events)
-        self._shop = Workshop(run)
+        self._pool = TaskPool(run)
         self._in_hand = [0] * len(helpers)
 
     def drive(self, jobs: int, *, patient: bool) -> None:
@@ -53,7 +53,7 @@ class Driver:
                 stack.enter_context(locks.held(private_folder(run.folder / "tasks"), 0))
             except TimeoutError:
                 raise RunError("RUN_LOCKED", f"{run.folder} is already being driven.") from None
-            for close in (self._notices.close, self._shop.close, *(h.close for h in self._helpers)):
+            for close in (self._notices.close, self._pool.close, *(h.close for h in self._helpers)):
                 stack.callback(close)
             engine = None if run.ledger.ending else Engine(run, self._hooks)
             while engine:
@@ -74,7 +74,7 @@ class Driver:
         while run.head is engine.head and time.time() < due:
             self._work(jobs)
             patience = max(min(due - time.time(), _GLANCE), 0) if run.head is engine.head else 0
-            while self._shop.collect(patience):
+            while self._pool.collect(patience):
                 patience = 0
             run.refresh()
             self._notices.step()
@@ -90,12 +90,12 @@ class Driver:
         return [effect for effect in self._run.ledger.pending.values() if effect.kind in kinds]
 
     def _work(self, jobs: int) -> None:
-        shop = self._shop
+        pool = self._pool
 
         def room() -> int:
-            return max(jobs - len(shop.running) - sum(self._in_hand), 0)
+            return max(jobs - len(pool.running) - sum(self._in_hand), 0)
 
         for index, helper in enumerate(self._helpers):
             self._in_hand[index] = helper.step(self._pending(*helper.kinds), room())
-        idle = (effect for effect in self._pending(*RUNNABLE) if effect.id not in shop.running)
-        list(islice(filter(shop.start, idle), room()))
+        idle = (effect for effect in self._pending(*RUNNABLE) if effect.id not in pool.running)
+        list(islice(filter(pool.start, idle), room()))

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from monitor.orchestration.store.values import Json, Record
+from monitor.orchestration.store.values import Json, JsonObject
 
 
-def brief(task: Record, result: Path) -> str:
+def brief(task: JsonObject, result: Path) -> str:
     """It starts with our own words, for an agent takes a leading / or ! as a command."""
     body = task[task["kind"]]
     lines = [f"Do this task of a babysitter run: {task.get('title') or task['taskId']}"]

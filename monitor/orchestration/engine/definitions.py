@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from monitor.orchestration.context import TaskContext
 from monitor.orchestration.store.ledger import BREAKPOINT, SLEEP
-from monitor.orchestration.store.values import Json, Record, plain, present, stamp
+from monitor.orchestration.store.values import Json, JsonObject, plain, present, stamp
 
 BREAKPOINT_TASK, SLEEP_TASK = "__sdk.breakpoint", "__sdk.sleep"
 _ROUTING = ("breakpointId", "expert", "tags", "strategy", "previousFeedback", "attempt")
@@ -68,7 +68,7 @@ def log_line(parts: Iterable[object]) -> str:
     )
 
 
-def checked(built: object) -> Record:
+def checked(built: object) -> JsonObject:
     """A task's definition. Raises ValueError with what is wrong."""
     task = plain(built)
     if not isinstance(task, dict) or not isinstance(kind := task.get("kind"), str):

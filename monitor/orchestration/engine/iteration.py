@@ -5,16 +5,16 @@ from monitor.orchestration.engine.stepper import Engine
 from monitor.orchestration.hooks import Hooks
 from monitor.orchestration.store.ledger import RUNNABLE
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Record, present
+from monitor.orchestration.store.values import JsonObject, present
 
 
-def iterate(run: Run, hooks: Hooks, number: int, *, execute: bool) -> Record:
+def iterate(run: Run, hooks: Hooks, number: int, *, execute: bool) -> JsonObject:
     """A run that has ended is only reported."""
     if run.ledger.ending:
         return report(run, hooks, number, standing(run))
     engine = Engine(run, hooks)
     hooks.fire("on-iteration-start", lambda: {"iteration": number})
-    outcome: Record = {"status": "error"}
+    outcome: JsonObject = {"status": "error"}
     try:
         engine.advance()
         ran = elsewhere = 0
@@ -38,7 +38,7 @@ def iterate(run: Run, hooks: Hooks, number: int, *, execute: bool) -> Record:
     return report(run, hooks, number, outcome, execute=execute)
 
 
-def preview(run: Run, hooks: Hooks, number: int) -> Record:
+def preview(run: Run, hooks: Hooks, number: int) -> JsonObject:
     ending, planned = (None, []) if run.ledger.ending else Engine(run, hooks).preview()
     would = {
         "wouldRequest": [
@@ -54,7 +54,7 @@ def preview(run: Run, hooks: Hooks, number: int) -> Record:
     )
 
 
-def standing(run: Run) -> Record:
+def standing(run: Run) -> JsonObject:
     ledger = run.ledger
     if ledger.ending:
         output = (
@@ -75,8 +75,8 @@ def standing(run: Run) -> Record:
 
 
 def report(
-    run: Run, hooks: Hooks, number: int, outcome: Record, *, execute: bool = False
-) -> Record:
+    run: Run, hooks: Hooks, number: int, outcome: JsonObject, *, execute: bool = False
+) -> JsonObject:
     pending = [] if run.ledger.ending else list(run.ledger.pending.values())
     theirs = (effect for effect in pending if not (execute and effect.kind in RUNNABLE))
     actions = [views.action(effect, run.definition(effect), len(pending)) for effect in theirs]

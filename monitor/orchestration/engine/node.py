@@ -16,7 +16,7 @@ from monitor.orchestration.engine.definitions import Call, breakpoint_call, log_
 from monitor.orchestration.engine.process import Ending, load_failed
 from monitor.orchestration.engine.replay import Replay, Scope
 from monitor.orchestration.errors import Refusal, RunError, TaskFailed
-from monitor.orchestration.store.values import Json, Record, plain, present
+from monitor.orchestration.store.values import Json, JsonObject, plain, present
 from monitor.orchestration.tasks import results
 
 _BRIDGE = Path(__file__).with_name("bridge") / "main.mjs"
@@ -40,7 +40,7 @@ class NodeProcess:
             os.close(theirs)
         self._to, self._from = os.fdopen(ours, "w"), os.fdopen(replies, "rb")
         self._scopes = {0: Scope()}
-        self._calls: deque[Record] = deque()  # made, but not yet given a step
+        self._calls: deque[JsonObject] = deque()  # made, but not yet given a step
         self._open: defaultdict[int, deque[int]] = defaultdict(deque)  # each branch's, in order
         self._steps: dict[int, str] = {}
         self._joined: set[int] = set()  # the `parallel` calls whose branches have all ended
@@ -64,7 +64,7 @@ class NodeProcess:
             pass
         return self._ending
 
-    def _ask(self, order: Record) -> Record:
+    def _ask(self, order: JsonObject) -> JsonObject:
         """Serve Node until it has nothing left to do, or has built a task."""
         self._say(order)
         for line in self._from:
@@ -88,10 +88,10 @@ class NodeProcess:
         why = f"Node exited with {self._node.wait()}. The run is unchanged, and can go on."
         raise RunError("INVALID_PROCESS", why)
 
-    def _say(self, order: Record) -> None:
+    def _say(self, order: JsonObject) -> None:
         print(json.dumps(order), file=self._to, flush=True)
 
-    def _enqueue(self, message: Record) -> None:
+    def _enqueue(self, message: JsonObject) -> None:
         """Steps are counted at once; their tasks can be built only when Node is idle."""
         scope = self._scopes[message["scope"]]
         self._open[message["scope"]].append(message["id"])
@@ -101,7 +101,7 @@ class NodeProcess:
             self._steps[message["id"]] = scope.step()
             self._calls.append(message)
 
-    def _number(self, message: Record) -> None:
+    def _number(self, message: JsonObject) -> None:
         options = message.get("options") or {}
         try:
             if self._ending:
@@ -127,7 +127,7 @@ class NodeProcess:
             raise ValueError(built.get("why", "it gave no definition"))
         return built["definition"]
 
-    def _answers(self) -> list[Record]:
+    def _answers(self) -> list[JsonObject]:
         """For each branch's oldest call, if that is settled."""
         answers = []
         for scope, calls in list(self._open.items()):
@@ -138,7 +138,7 @@ class NodeProcess:
                 value = None
             else:
                 continue
-            answer: Record = {"value": value}
+            answer: JsonObject = {"value": value}
             if isinstance(value, TaskFailed):
                 answer = {"error": present(name=value.name, message=value.message, data=value.data)}
             self._steps.pop(calls[0], None)

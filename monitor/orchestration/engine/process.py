@@ -3,14 +3,14 @@
 from typing import NamedTuple, Protocol
 
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.store.values import Json, Record
+from monitor.orchestration.store.values import Json, JsonObject
 
 PYTHON, JAVASCRIPT = (".py",), (".js", ".mjs", ".cjs")
 
 
 class Ending(NamedTuple):
     output: Json = None
-    error: Record | None = None
+    error: JsonObject | None = None
 
 
 class Process(Protocol):

@@ -18,7 +18,7 @@ from monitor.orchestration.engine.definitions import Call, breakpoint_call, log_
 from monitor.orchestration.engine.process import Ending, load_failed
 from monitor.orchestration.engine.replay import Replay, Scope, explain
 from monitor.orchestration.errors import Refusal, TaskFailed
-from monitor.orchestration.store.values import Json, Record, plain, present
+from monitor.orchestration.store.values import Json, JsonObject, plain, present
 from monitor.orchestration.tasks import results
 
 _NO_ASYNCIO = (
@@ -210,7 +210,7 @@ def _load(path: Path, export: str) -> Callable[..., Coroutine[Any, Any, Any]]:
     return function
 
 
-def _described(error: BaseException) -> Record:
+def _described(error: BaseException) -> JsonObject:
     import traceback
 
     failed = error if isinstance(error, TaskFailed) else None

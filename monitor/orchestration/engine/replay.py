@@ -9,7 +9,7 @@ from monitor.orchestration.errors import Refusal, RunError
 from monitor.orchestration.store import disk, journal
 from monitor.orchestration.store.ledger import BREAKPOINT, Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Json, Record, digest, fingerprint, present, stamp
+from monitor.orchestration.store.values import Json, JsonObject, digest, fingerprint, present, stamp
 
 
 class Scope:
@@ -44,7 +44,9 @@ class Replay:
         self.run = run
         self.refused: RunError | None = None
         self._reached: set[str] = set()
-        self._new: list[tuple[str, Record, Record | None]] = []  # type, data, and any task.json
+        self._new: list[
+            tuple[str, JsonObject, JsonObject | None]
+        ] = []  # type, data, and any task.json
 
     def refuse(self, code: str, message: str) -> NoReturn:
         """The refusal stands even if the process catches it."""
@@ -84,7 +86,7 @@ class Replay:
             message = f"The journal has {was}, which the process no longer reaches."
             raise RunError("REPLAY_DIVERGED", f"{message} {self._advice(missed)}")
 
-    def planned(self) -> list[Record]:
+    def planned(self) -> list[JsonObject]:
         return [data for _, data, task in self._new if task]
 
     def commit(self) -> None:
@@ -97,7 +99,7 @@ class Replay:
                 data["logSeq"] = len(self.run.ledger.notes) + 1
             self.run.append(type_, data)
 
-    def _note(self, type_: str, position: str, data: Record) -> Record:
+    def _note(self, type_: str, position: str, data: JsonObject) -> JsonObject:
         if known := self.run.ledger.notes.get(position):
             return known
         self._new.append((type_, data | {"position": position}, None))
@@ -124,7 +126,7 @@ class Replay:
             return "Restore the code that made the journal."
         return "Another tool began this run. If the code matches it, finish the run with that tool."
 
-    def _requested(self, step: str, call: Call) -> tuple[str, Record, Record]:
+    def _requested(self, step: str, call: Call) -> tuple[str, JsonObject, JsonObject]:
         run, id_ = self.run, journal.ulid()
         try:
             task = checked(

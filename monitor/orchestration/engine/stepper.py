@@ -13,7 +13,7 @@ from monitor.orchestration.hooks import Hooks
 from monitor.orchestration.store import locate
 from monitor.orchestration.store.ledger import BREAKPOINT, SLEEP, Effect
 from monitor.orchestration.store.run import BARE, KEPT_OUTPUT, LAYOUT, OUTPUT, Run
-from monitor.orchestration.store.values import Json, Record
+from monitor.orchestration.store.values import Json, JsonObject
 from monitor.orchestration.tasks import results
 from monitor.orchestration.tasks.results import Result
 
@@ -41,7 +41,7 @@ class Engine:
             self._replay, path, point.get("exportName") or "process", run.inputs()
         )
 
-    def preview(self) -> tuple[Ending | None, list[Record]]:
+    def preview(self) -> tuple[Ending | None, list[JsonObject]]:
         """How `advance` would begin: the ending or the new effects. Nothing is written."""
         ending = self._process.advance()
         self._replay.verify()

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from monitor.orchestration.store.ledger import Ledger
-from monitor.orchestration.store.values import Record, fingerprint, stamp
+from monitor.orchestration.store.values import JsonObject, fingerprint, stamp
 from monitor.support.files import write_private
 
 FORMAT = 1
 
 
-def load(run: Path) -> tuple[Record | None, str]:
+def load(run: Path) -> tuple[JsonObject | None, str]:
     """The summary, or else why there is none."""
     try:
         own = json.loads((run / "state/state.json").read_bytes()).get("babysit")

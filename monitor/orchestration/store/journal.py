@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import disk
-from monitor.orchestration.store.values import Record, digest, encode, stamp
+from monitor.orchestration.store.values import JsonObject, digest, encode, stamp
 
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _NAME = re.compile(rf"\d{{6}}\.[{_ALPHABET}]{{26}}\.json")
@@ -21,7 +21,7 @@ class Event(NamedTuple):
     name: str
     type: str
     time: str
-    data: Record
+    data: JsonObject
     checksum: str
 
     @property
@@ -106,7 +106,7 @@ def read(run: Path, name: str) -> Event:
     raise RunError("RUN_DAMAGED", f"journal/{name} has been edited: its checksum does not match.")
 
 
-def append(run: Path, head: Event | None, type_: str, data: Record) -> Event:
+def append(run: Path, head: Event | None, type_: str, data: JsonObject) -> Event:
     """The caller holds the run's lock, and `head` is the last event."""
     seq = head.seq + 1 if head else 1
     if seq > 999_999:

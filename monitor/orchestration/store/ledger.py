@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store.journal import Event
-from monitor.orchestration.store.values import Json, Record
+from monitor.orchestration.store.values import Json, JsonObject
 
 BREAKPOINT, SLEEP = "breakpoint", "sleep"
 RUNNABLE = ("shell", "node")
@@ -17,9 +17,9 @@ _ENDINGS = {"RUN_COMPLETED": "completed", "RUN_FAILED": "failed", "RUN_HALTED": 
 class Effect(NamedTuple):
     """Something that a process has asked for, with the data of its one or two events."""
 
-    request: Record
+    request: JsonObject
     requested_at: str
-    resolution: Record | None = None
+    resolution: JsonObject | None = None
     resolved_at: str | None = None
 
     @property
@@ -46,21 +46,21 @@ class Effect(NamedTuple):
 class Ledger:
     """One that starts from a `summary` knows only the effects that were pending then."""
 
-    def __init__(self, summary: Record | None = None) -> None:
+    def __init__(self, summary: JsonObject | None = None) -> None:
         known = summary or {}
         self.head = Event(*known["head"]) if summary else None
         self.ending = Event(*known["ending"]) if known.get("ending") else None
-        self.created: Record = known.get("created", {})
-        self.assigned: Record | None = known.get("assigned")
+        self.created: JsonObject = known.get("created", {})
+        self.assigned: JsonObject | None = known.get("assigned")
         self.started: bool = known.get("started", False)
         self.pending = {
             effect.id: effect for effect in (Effect(*row) for row in known.get("pending", ()))
         }
         self.effects = dict(self.pending)
         self.by_step: dict[str, str] = {}
-        self.notes: dict[str, Record] = {}  # what ctx.now and ctx.log left, by position
+        self.notes: dict[str, JsonObject] = {}  # what ctx.now and ctx.log left, by position
 
-    def summary(self) -> Record:
+    def summary(self) -> JsonObject:
         shared = {
             name: getattr(self, name)
             for name in ("head", "ending", "created", "assigned", "started")

@@ -9,20 +9,20 @@ from typing import NamedTuple
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import disk, journal
 from monitor.orchestration.store.run import BARE, LAYOUT, Run
-from monitor.orchestration.store.values import Json, Record, digest, encode, present, stamp
+from monitor.orchestration.store.values import Json, JsonObject, digest, encode, present, stamp
 from monitor.support import locks
 
 _ID = re.compile(r"\w[\w.@+-]{0,199}")
 _IGNORED = b"state/\ntasks/*/artifacts/\nblobs/\norphaned/\n"
 
 
-class Entry(NamedTuple):
+class EntryPoint(NamedTuple):
     path: Path
     export: str
     text: str  # as it was given
 
     @classmethod
-    def parse(cls, text: str) -> "Entry":
+    def parse(cls, text: str) -> "EntryPoint":
         text = text.replace("\\", "/")
         path, mark, export = text.rpartition("#")
         path, export = (path, export) if mark else (text, "process")
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
             path = str(found.path)
         return cls(Path(path).resolve(), export, f"{path}#{export}")
 
-    def point_from(self, folder: Path) -> Record:
+    def point_from(self, folder: Path) -> JsonObject:
         return {"importPath": os.path.relpath(self.path, folder), "exportName": self.export}
 
 
@@ -73,12 +73,14 @@ def new_folder(runs: Path, run_id: str | None) -> Path:
     return folder
 
 
-def create(folder: Path, process_id: str, entry: Entry | None, inputs: Json, facts: Record) -> Run:
+def create(
+    folder: Path, process_id: str, entry: EntryPoint | None, inputs: Json, facts: JsonObject
+) -> Run:
     """The run appears whole or not at all. `facts` are further fields of run.json."""
     import shutil
 
     point = entry.point_from(folder) if entry else {"importPath": BARE}
-    meta: Record = {
+    meta: JsonObject = {
         "runId": folder.name,
         "request": process_id,
         "processId": process_id,
@@ -86,7 +88,7 @@ def create(folder: Path, process_id: str, entry: Entry | None, inputs: Json, fac
     }
     meta |= {"processPath": point["importPath"], "layoutVersion": LAYOUT, "createdAt": stamp()}
     meta |= facts | {"cwd": str(Path.cwd()), "completionProof": os.urandom(16).hex()}
-    told: Record = {
+    told: JsonObject = {
         key: meta[key]
         for key in ("runId", "processId", "entrypoint", "harness", "processRevision", "prompt")
         if key in meta
@@ -118,8 +120,8 @@ def create(folder: Path, process_id: str, entry: Entry | None, inputs: Json, fac
 
 
 def assignment(
-    run: Run, entry: Entry, process_id: str | None, revision: str | None, force: bool
-) -> Record:
+    run: Run, entry: EntryPoint, process_id: str | None, revision: str | None, force: bool
+) -> JsonObject:
     previous = run.process.get("entrypoint") or {"importPath": BARE}
     if previous.get("importPath") != BARE and not force:
         raise RunError(

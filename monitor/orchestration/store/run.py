@@ -11,7 +11,7 @@ from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import cache, disk, journal
 from monitor.orchestration.store.journal import Event
 from monitor.orchestration.store.ledger import Effect, Ledger
-from monitor.orchestration.store.values import Json, Record, decode, digest, encode
+from monitor.orchestration.store.values import Json, JsonObject, decode, digest, encode
 from monitor.support import locks
 
 LAYOUT = "2026.01-storage-preview"
@@ -25,7 +25,7 @@ class Run:
     def __init__(self, folder: Path, *, whole: bool) -> None:
         self.folder = Path(os.path.realpath(folder))
         try:
-            self.meta: Record = json.loads((self.folder / "run.json").read_bytes())
+            self.meta: JsonObject = json.loads((self.folder / "run.json").read_bytes())
             self.id = str(self.meta["runId"])
         except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             code = "RUN_DAMAGED" if (self.folder / "run.json").exists() else "RUN_NOT_FOUND"
@@ -48,7 +48,7 @@ class Run:
         return self.ledger.head
 
     @property
-    def process(self) -> Record:
+    def process(self) -> JsonObject:
         """The journal's word on the process comes before run.json's."""
         return self.meta | (self.ledger.assigned or {})
 
@@ -88,7 +88,7 @@ class Run:
                 if cheap and (self.head is not head or self.cache_problem):
                     self.save_cache()
 
-    def append(self, type_: str, data: Record) -> Event:
+    def append(self, type_: str, data: JsonObject) -> Event:
         """Call this inside `locked`."""
         if harness := self.meta.get("harness"):
             data = {"harness": harness} | data
@@ -117,7 +117,7 @@ class Run:
             return effect
         raise RunError("EFFECT_NOT_FOUND", f"{self.folder} has no effect {id_!r}.")
 
-    def definition(self, effect: Effect) -> Record:
+    def definition(self, effect: Effect) -> JsonObject:
         task = self.load(effect.request["taskDefRef"], effect.request.get("taskSha256"))
         if not isinstance(task, dict):
             raise RunError("RUN_DAMAGED", f"{effect.request['taskDefRef']} is not a task.")

@@ -10,7 +10,7 @@ from typing import Any
 from monitor.orchestration.errors import RunError
 
 Json = Any
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 MAX_BYTES = 64 << 20
 MAX_DEPTH = 100
 
@@ -65,7 +65,7 @@ def digest(data: bytes) -> str:
     return sha256(data).hexdigest()
 
 
-def present(**fields: Json) -> Record:
+def present(**fields: Json) -> JsonObject:
     """The fields that are set: the format leaves out the others."""
     return {name: value for name, value in fields.items() if value is not None}
 

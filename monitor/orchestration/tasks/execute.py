@@ -12,7 +12,7 @@ from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import disk
 from monitor.orchestration.store.ledger import Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Json, Record, decode_file, encode, stamp
+from monitor.orchestration.store.values import Json, JsonObject, decode_file, encode, stamp
 from monitor.orchestration.tasks import orphans, subprocesses
 from monitor.orchestration.tasks.results import Result, objection, task_folder
 from monitor.support import locks
@@ -22,7 +22,7 @@ MOST_STDOUT = 1 << 20  # in a value; stdout.log has all of it
 _MOST_STDERR = 2000
 
 
-def execute(run: Run, effect: Effect, task: Record, lock: int) -> Result:
+def execute(run: Run, effect: Effect, task: JsonObject, lock: int) -> Result:
     """Any thread may call this. `lock` is the task's, which its process inherits."""
     own = task_folder(effect)
     refs = {
@@ -36,7 +36,7 @@ def execute(run: Run, effect: Effect, task: Record, lock: int) -> Result:
     return Result(status, value, refs | {"finishedAt": stamp()})
 
 
-def _attempt(run: Run, effect: Effect, task: Record, lock: int) -> tuple[str, Json]:
+def _attempt(run: Run, effect: Effect, task: JsonObject, lock: int) -> tuple[str, Json]:
     body, io, own = task.get(effect.kind) or {}, task.get("io") or {}, task_folder(effect)
     folder, cwd = run.folder / own, run.workspace / (body.get("cwd") or "")
     source = disk.inside(run.folder, io.get("inputJsonPath") or f"{own}/input.json")
@@ -104,7 +104,7 @@ def _attempt(run: Run, effect: Effect, task: Record, lock: int) -> tuple[str, Js
     return "ok", {"success": True, "exitCode": 0, "stdout": stdout}
 
 
-def _command(kind: str, body: Record) -> list[str]:
+def _command(kind: str, body: JsonObject) -> list[str]:
     words = [_word(word) for word in body.get("args") or ()]
     if kind == "node":
         return ["node", "--", str(body.get("entry")), *words]

@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 
 from monitor.orchestration.store.ledger import RUNNABLE, Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Record
+from monitor.orchestration.store.values import JsonObject
 from monitor.orchestration.tasks import execute, orphans, results, subprocesses
 from monitor.orchestration.tasks.results import Result
 
@@ -19,19 +19,19 @@ def run_tasks(run: Run, finished: Callable[[], None]) -> tuple[int, int]:
     """Run every pending shell and node task. Returns how many ran, and how many run elsewhere."""
     waiting = deque(effect for effect in run.ledger.pending.values() if effect.kind in RUNNABLE)
     ran = elsewhere = 0
-    with closing(Workshop(run)) as shop:
-        while waiting or shop.running:
-            while waiting and len(shop.running) < JOBS:
+    with closing(TaskPool(run)) as pool:
+        while waiting or pool.running:
+            while waiting and len(pool.running) < JOBS:
                 effect = waiting.popleft()
-                elsewhere += not shop.start(effect) and effect.id in run.ledger.pending
-            if shop.running:
-                shop.collect()
+                elsewhere += not pool.start(effect) and effect.id in run.ledger.pending
+            if pool.running:
+                pool.collect()
                 ran += 1
                 finished()
     return ran, elsewhere
 
 
-class Workshop:
+class TaskPool:
     def __init__(self, run: Run) -> None:
         self._run = run
         self.running: dict[str, ExitStack] = {}  # each task's lock
@@ -69,7 +69,7 @@ class Workshop:
         if self.running:
             subprocesses.stop_all()
 
-    def _work(self, effect: Effect, task: Record, lock: int) -> None:
+    def _work(self, effect: Effect, task: JsonObject, lock: int) -> None:
         try:
             self._done.put((effect, execute.execute(self._run, effect, task, lock)))
         except Exception as error:

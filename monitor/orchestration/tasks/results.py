@@ -9,7 +9,7 @@ from monitor.orchestration.errors import RunError, TaskFailed
 from monitor.orchestration.store import disk
 from monitor.orchestration.store.ledger import BREAKPOINT, Effect
 from monitor.orchestration.store.run import Run, blob_digest
-from monitor.orchestration.store.values import Json, Record, present, stamp
+from monitor.orchestration.store.values import Json, JsonObject, present, stamp
 from monitor.support import locks
 
 SCHEMA = "2026.01.results-v1"
@@ -18,10 +18,10 @@ SCHEMA = "2026.01.results-v1"
 class Result(NamedTuple):
     status: str
     value: Json = None  # the error, if that is the status
-    more: Record = {}  # noqa: RUF012 (stdoutRef, stderrRef, startedAt, finishedAt, metadata)
+    more: JsonObject = {}  # noqa: RUF012 (stdoutRef, stderrRef, startedAt, finishedAt, metadata)
 
 
-def as_error(posted: Json) -> Record:
+def as_error(posted: Json) -> JsonObject:
     if isinstance(posted, dict) and isinstance(posted.get("name"), str):
         kept = present(stack=posted.get("stack"), data=posted.get("data"))
         return {"name": posted["name"], "message": str(posted.get("message", ""))} | kept
@@ -41,7 +41,7 @@ def unwrapped(value: Json, effect: Effect) -> Json:
     return value.get("value", value.get("error")) if ours else value
 
 
-def objection(task: Record, result: Result) -> str | None:
+def objection(task: JsonObject, result: Result) -> str | None:
     """Why a result cannot be taken for this task."""
     value, body = result.value, task.get(str(task.get("kind")))
     if task.get("kind") == BREAKPOINT:
@@ -76,7 +76,7 @@ def objection(task: Record, result: Result) -> str | None:
     )
 
 
-def commit(run: Run, effect: Effect, result: Result, *, running: bool = False) -> Record:
+def commit(run: Run, effect: Effect, result: Result, *, running: bool = False) -> JsonObject:
     """Call this inside `locked`, for a pending effect. Returns the event's data.
 
     A task that is still `running` may yet write result.json, so the result goes beside it.
@@ -110,7 +110,7 @@ def settle(run: Run, effect: Effect, result: Result) -> None:
             commit(run, effect, result)
 
 
-def stored(run: Run, effect: Effect) -> Record | None:
+def stored(run: Run, effect: Effect) -> JsonObject | None:
     resolution = effect.resolution or {}
     if not resolution.get("resultRef"):
         return None

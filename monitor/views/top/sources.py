@@ -21,7 +21,7 @@ def local(fleet: Fleet) -> list[Row]:
     workers = fleet.look_even_if_down()
     for worker in workers:
         if worker.reason in (GONE, CLOSED) and worker.age > _SHOW_GONE:
-            fleet.forget(worker.subject.key)
+            fleet.forget(worker.identity.key)
     return list(map(rows.of_worker, workers))
 
 
