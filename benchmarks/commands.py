@@ -16,7 +16,6 @@ from monitor.orchestration.store import locate
 from tests.support.command import BABYSIT, babysit
 from tests.support.frames import DONE, WORKING, Frame
 from tests.support.runs import BABYSITTER
-from tests.support.stage import Listener
 
 # They take turns in this order, so a wrapped command is started, used, ended and pruned each round.
 BABYSIT_LINES = """
@@ -28,12 +27,12 @@ record ao-0
 status -s ao-0
 log -s ao-0
 wait ao-0 --until WORKING
-send -s listener cart total
 watch ao-0 --once
 watch-all --once
 pr fix/cart --once
 driver --log ci.log --check test
 jump
+alerts WATCH
 history
 history --json
 doctor
@@ -116,13 +115,14 @@ def main():
         os.environ["PATH"] = f"{BABYSIT.parent}:{os.environ['PATH']}"
         Path("screen").write_text(DONE.text)
         subprocess.run(["git", "init", "-qb", "fix/cart", "shop"], check=True)
-        # This frame shows the words that are sent, as an agent's would.
-        Listener(stage.show("listener", folder=Path.home() / "shop"), then=WORKING)
+        stage.show("cart", WORKING, folder=Path.home() / "shop")
         attaching(stage)
         for first, last in ((0, 8), (8, 200)):
             fill(stage, first, last)
             print(f"{last} workers, runs and processes; a CI log of {1000 * last:,} lines")
-            bare, *taken = medians([sys.executable, "-c", "pass"], *COMMANDS.values(), runs=3)
+            watch = babysit("watch-all", "--detach", "--max-min=0").stdout.split()[-1]
+            commands = [[watch if w == "WATCH" else w for w in c] for c in COMMANDS.values()]
+            bare, *taken = medians([sys.executable, "-c", "pass"], *commands, runs=3)
             for line, ours in zip(COMMANDS, taken, strict=True):
                 print(f"  {line:<58} {ours:5.0f} ms  {ours / bare:5.1f}× a bare interpreter")
             dashboard(stage)

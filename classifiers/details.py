@@ -3,14 +3,13 @@
 import re
 from zlib import crc32
 
+from classifiers.durations import seconds_in
 from classifiers.profile import pattern
 from classifiers.reading import StatusLine
 from classifiers.regions import Division, Region
 from classifiers.states import BUSY, State
 
 _DIGEST_LENGTH = 160
-_DURATION = r"\b(\d{1,6}(?:\.\d{1,3})?) ?(ms|[dhms])\b"
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _TIMER = re.compile(rb"\d{1,6}(?:\.\d{1,3})?m?[hms]\b")
 _NOT_WORDS = bytes(code for code in range(128) if not chr(code).isalnum())
 _GLYPHS = re.compile("[\u00b7\u2000-\u2bff]+")  # spinners, bullets, pointers and borders
@@ -19,8 +18,7 @@ _GLYPHS = re.compile("[\u00b7\u2000-\u2bff]+")  # spinners, bullets, pointers an
 def turn_seconds(division: Division) -> float | None:
     """The length of the turn, from a marker such as `Baked for 1m 3s`."""
     status = division.regions.get("status")
-    parts = pattern(_DURATION).findall(status.rows[0]) if status else []
-    return sum(float(count) * _SECONDS[unit] for count, unit in parts) if parts else None
+    return seconds_in(status.rows[0]) if status else None
 
 
 def notice(division: Division) -> str:

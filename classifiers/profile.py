@@ -22,6 +22,7 @@ RegionName = Literal[
     "dialog",
     "menu",
 ]
+Pause = Annotated[float, Meta(ge=0, le=5)]  # seconds
 
 
 class ProfileError(ValueError):
@@ -90,6 +91,7 @@ class Answer(_Section, frozen=True):
     others: str
     below: str = ""
     trusts: Literal["folder", "repository"] = "folder"  # how far the answer reaches
+    settle: Pause = 0.3  # from when the dialog is drawn until it takes keys
 
 
 class Rule(Test, frozen=True, kw_only=True):
@@ -100,6 +102,7 @@ class Rule(Test, frozen=True, kw_only=True):
     unless: tuple[Test, ...] = ()
     refines: State | None = None
     unsure: bool = False
+    catch_all: bool = False  # it fits dialogs that nobody has seen, so its reason is a guess
     answer: Answer | None = None
 
     def __post_init__(self) -> None:
@@ -119,5 +122,6 @@ class Profile(_Section, frozen=True):
     signs: tuple[str, ...] = ()
     title: str | None = None
     submit_during_turn: Literal["never", "tab", "enter"] = "never"  # a key that no dialog takes
+    paste_pause: Pause = 0.3  # an Enter that follows a paste sooner is taken for a part of it
     layout: Layout = field(default_factory=Layout)
     rules: tuple[Rule, ...] = ()

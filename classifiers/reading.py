@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from classifiers.menus import Menu
-from classifiers.profile import Rule
+from classifiers.profile import Answer, Rule
 from classifiers.states import LONG_TURN, State
 
 
@@ -16,6 +16,16 @@ class Hit(Struct, frozen=True):
     @property
     def region(self) -> str:
         return self.rule.region
+
+
+class Dialog(Struct, frozen=True):
+    """What a worker is being asked."""
+
+    question: str
+    detail: tuple[str, ...] = ()  # what else it says about that, such as the command
+    menu: Menu | None = None
+    answer: Answer | None = None  # only a trust dialog has one
+    accept: int | None = None  # the option of `menu` that `answer` chooses
 
 
 class StatusLine(Struct, frozen=True):
@@ -37,12 +47,16 @@ class Reading(Struct, frozen=True, kw_only=True):
     hidden_agents: bool = False  # subagents may be running, though nothing shows it
     draft: str = ""
     menu: Menu | None = None
-    accept: int | None = None  # the option of `menu` that trusts this folder alone
+    dialog: Dialog | None = None
     turn_seconds: float | None = None
     notice: str = ""  # a limit's own words, which may hold the time of its reset
     status_line: StatusLine = StatusLine()
     digest: int = 0  # a digest of the dialog, or of how the transcript ends
     progress: int = 0  # a digest of all but the spinner and timers
+
+    @property
+    def accept(self) -> int | None:
+        return self.dialog.accept if self.dialog else None
 
     @property
     def frame_state(self) -> State:

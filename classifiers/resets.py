@@ -4,16 +4,16 @@ import re
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
+from classifiers.durations import PART, seconds_in
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 # The only abbreviations that en-US formatting prints; any other zone is a GMT offset.
 _US_ZONES = {"A": -4, "E": -5, "C": -6, "M": -7, "P": -8, "AK": -9, "H": -10}
 
 _LEAD = r"\b(?:resets?|try\sagain|retry|automatically|available\sagain)"
 _EPOCH = re.compile(r"limit reached ?\| ?(\d{10})\b", re.IGNORECASE)
-_PART = r"(\d{1,6}(?:\.\d{1,9})?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])"  # noqa: E501
-_DURATION = re.compile(rf"{_LEAD} (?:in|after) ((?:{_PART},? ?(?:and )?){{1,4}})", re.IGNORECASE)
+_DURATION = re.compile(rf"{_LEAD} (?:in|after) ((?:{PART},? ?(?:and )?){{1,4}})", re.IGNORECASE)
 _MOMENT = re.compile(
     rf"""{_LEAD}\ (?:at\ |on\ )?
     (?:(?P<tomorrow>tomorrow),?\ |(?P<weekday>{"|".join(_DAYS)})[a-z]*,?\ )?
@@ -40,8 +40,7 @@ def reset_time(text: str, shown: datetime) -> datetime | None:
     durations = list(_DURATION.finditer(text))
     try:
         if durations and (not moments or durations[-1].start() > moments[-1].start()):
-            parts = re.findall(_PART, durations[-1][1].lower())
-            seconds = sum(float(count) * _UNITS[unit[0]] for count, unit in parts)
+            seconds = seconds_in(durations[-1][1]) or 0
             return shown.astimezone(UTC) + timedelta(seconds=seconds)
         if moments:
             # An agent may repeat the time without its zone.

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from classifiers import details
 from classifiers.activity import describe
 from classifiers.catalog import GENERIC, Catalog
+from classifiers.dialogs import accepted_option, read_dialog
 from classifiers.identify import identify
-from classifiers.profile import Answer, Profile, Rule, Test, pattern
+from classifiers.profile import Profile, Rule, Test, pattern
 from classifiers.reading import Hit, Reading
 from classifiers.regions import Division, Region, divide, marks_box, takes_messages
 from classifiers.screen import Screen
@@ -25,12 +26,12 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
     """Read a screen by one profile. The state is UNKNOWN when no rule fits."""
     division = divide(screen, profile.layout)
     fitted = _decide(division, first + profile.rules)
-    state, reason, activity, accept = State.UNKNOWN, None, "", None
+    state, reason, activity, dialog = State.UNKNOWN, None, "", None
     if fitted:
         rule = fitted[-1].rule
         state, reason = rule.state, rule.reason
-        activity = describe(division, state, fitted, profile.layout)
-        accept = _accepted_option(division, rule.answer) if rule.answer else None
+        dialog = read_dialog(division, fitted, profile.layout)
+        activity = describe(division, state, fitted, dialog)
     regions, box = division.regions, division.box
     digest, progress = details.digests(division, state)
     return Reading(
@@ -48,7 +49,7 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
         hidden_agents=marks_box(profile.layout.hidden_agents, screen, box),
         draft=regions["draft"].text if "draft" in regions else "",
         menu=division.menu,
-        accept=accept,
+        dialog=dialog,
         turn_seconds=details.turn_seconds(division) if state is State.COMPLETED else None,
         notice=details.notice(division) if state is State.RATE_LIMITED else "",
         status_line=details.status_line(
@@ -74,7 +75,7 @@ def _first_fit(division: Division, rules: Iterable[Rule]) -> Hit | None:
             row is not None
             and all(_find(division, test) is not None for test in rule.also)
             and all(_find(division, test) is None for test in rule.unless)
-            and (rule.answer is None or _accepted_option(division, rule.answer) is not None)
+            and (rule.answer is None or accepted_option(division, rule.answer) is not None)
         ):
             return Hit(rule, None if row == _NO_ROW else row)
     return None
@@ -108,25 +109,3 @@ def _row_holding(region: Region, offset: int) -> int:
         if offset < 0:
             return index
     return 0
-
-
-def _accepted_option(division: Division, answer: Answer) -> int | None:
-    """The option to choose, if the screen ends in exactly the menu that `answer` describes.
-
-    An agent adds options and hints of its own to a model's question or command, so text that
-    merely copies a trust dialog never has this shape.
-    """
-    menu = division.menu
-    if menu is None:
-        return None
-    labels = [option.label.replace("’", "'") for option in menu.options]
-    accepted = [at for at, label in enumerate(labels) if pattern(answer.accept).fullmatch(label)]
-    others = [label for label in labels if pattern(answer.others).fullmatch(label)]
-    if len(accepted) != 1 or not others or len(others) != len(labels) - 1:
-        return None
-    screen = division.regions["screen"]
-    below = Region(
-        (at, row) for at, row in zip(screen.numbers, screen.rows, strict=True) if at >= menu.stop
-    )
-    hint = below.prose.strip("╰╯└┘─ ")
-    return accepted[0] if pattern(f"(?i){answer.below}").fullmatch(hint) else None

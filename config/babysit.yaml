@@ -4,12 +4,15 @@
 # The sessions that `watch-all` covers, as globs. Empty means ao's workers.
 workers: []
 
-# The time between two looks.
+# The time between two looks at the whole server.
 poll: 1s
+
+# On Linux, also look at a pane as soon as it prints. false: the poll alone.
+wake_on_output: true
 
 # How long something lasts before it raises an alert.
 after:
-  blocked: 10s       # a dialog that babysit may not answer
+  blocked:           # a dialog that babysit may not answer; unset is 1s, or 10s while you look at it
   queued: 10m        # a message that waits behind a turn
   idle: 10m          # a prompt with no finished turn
   completed:         # a finished turn; set it (0s will do) to hear of every one

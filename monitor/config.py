@@ -10,27 +10,11 @@ from msgspec import Struct, field
 from classifiers import State
 from classifiers.documents import read_mapping
 from monitor.errors import BabysitError
+from monitor.support.durations import Seconds
 from monitor.support.files import config_folder
 
 MIN_POLL = 0.01
-MAX_SECONDS = 365 * 86400
-OTHER_ALERTS = ("BREAKPOINT", "FAILED", "UNREACHABLE")  # of runs and hosts
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "": 1}
-_PART = r"(\d{1,9}(?:\.\d{1,9})?) ?(ms|[smhd]|$) ?"
-
-
-class Seconds(float):
-    """A duration, written `90s`, `10m`, `1h30m` or as a number of seconds."""
-
-    @classmethod
-    def parse(cls, value: object) -> "Seconds":
-        text = str(value).strip().lower()
-        if not re.fullmatch(f"(?:{_PART}){{1,5}}", text):
-            raise ValueError(f"{value!r} is not a duration such as 90s, 10m or 1h")
-        seconds = cls(sum(float(count) * _UNITS[unit] for count, unit in re.findall(_PART, text)))
-        if seconds > MAX_SECONDS:
-            raise ValueError(f"{value!r} is longer than a year")
-        return seconds
+OTHER_ALERTS = ("BREAKPOINT", "FAILED", "UNREACHABLE", "UNWATCHED")  # of runs, hosts and watches
 
 
 class _Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,7 +22,7 @@ class _Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class After(_Section, frozen=True):
-    blocked: Seconds = Seconds(10)
+    blocked: Seconds | None = None  # by default it depends on whether anybody is looking
     queued: Seconds = Seconds(600)
     idle: Seconds = Seconds(600)
     completed: Seconds | None = None
@@ -100,6 +84,7 @@ class ResumeSettings(_Section, frozen=True):
 class Config(_Section, frozen=True):
     workers: tuple[str, ...] = ()
     poll: Seconds = Seconds(1)
+    wake_on_output: bool = True
     after: After = field(default_factory=After)
     repeat: Repeat = field(default_factory=Repeat)
     trust: Trust = field(default_factory=Trust)

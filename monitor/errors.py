@@ -22,10 +22,18 @@ class NotSentError(BabysitError):
 
 
 class TmuxError(BabysitError):
-    """tmux is missing, or refused a command."""
+    """tmux could not be run, or refused a command."""
+
+
+class TmuxMissingError(TmuxError):
+    pass
 
 
 class TmuxUnreachableError(TmuxError):
+    """No server can be reached."""
+
+
+class TmuxSilentError(TmuxUnreachableError):
     """The server does not answer."""
 
 

@@ -4,8 +4,9 @@ import msgspec
 import pytest
 import yaml
 
-from monitor.config import Config, Seconds, load_config
+from monitor.config import Config, load_config
 from monitor.errors import BabysitError
+from monitor.support.durations import Seconds
 from tests.support.frames import ROOT
 
 EXAMPLE = ROOT / "config/babysit.yaml"

@@ -17,6 +17,7 @@ signs:
   - '^(?:│ | {0,3})❯ (?:\d\. )?(?:Yes|No|Claude account|Stop and wait)\b'
   - '^ {0,3}(?:[Ee]nter to (?:confirm|select) [·․]|Esc to (?:cancel|exit)|tab to amend|↑/↓ to navigate)'
 submit_during_turn: never  # 2.1.100 and earlier take Enter for Yes
+paste_pause: 0  # it draws a paste only once that is over
 
 layout:
   input:
@@ -35,7 +36,7 @@ layout:
   item: '[❯>∷●⏺] |  ⎿|%{rule}'
   # With reduced motion the spinner is the same dot that starts an answer.
   status: '[·✢✳*✶✻✽∗✺] \S|[●⏺] [\w-]+…(?: \(|$)'
-  noise: ' {20,}\S|  tmux (?:focus|detected)| +[◐◑○●◉] \w+ · /effort|  › |[●⏺] How is Claude doing|  1: Bad '
+  noise: ' {20,}\S|  tmux (?:focus|detected)| +[◐◑○●◉] \w+ · /effort|  › |[●⏺] How is Claude doing|  1: Bad |  [❯ ] /[\w:-]+ {2,}\S'
   dialog: '%{rule}|▔{8}|╭─'
   hint: ' Tip: auto mode'
   pointers: '❯'
@@ -50,6 +51,7 @@ rules:
       accept: 'Yes, (?:I trust this (?:folder|repository)|proceed|continue)'
       others: 'No, (?:exit|continue without these permissions)'
       trusts: repository
+      settle: 0
       below: 'enter to confirm . esc to (?:cancel|exit)'
   - id: trust-with-its-top-off-screen
     region: dialog
@@ -61,6 +63,7 @@ rules:
       accept: 'Yes, (?:I trust this (?:folder|repository)|proceed)'
       others: 'No, exit'
       trusts: repository
+      settle: 0
       below: 'enter to confirm . esc to (?:cancel|exit)'
   - id: usage-limit-menu
     region: menu

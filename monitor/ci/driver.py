@@ -15,13 +15,12 @@ from monitor.ci.github import GitHubError
 from monitor.ci.policy import Step
 from monitor.ci.poll import Poll, head_of, poll
 from monitor.errors import NotSentError
-from monitor.notify.alerts import Alerts
 from monitor.observe.observer import Observation
 from monitor.observe.repository import top_folder
 from monitor.remediation import messages, readiness, sentinels
+from monitor.remediation.steering import Voice
 from monitor.support.background import BackgroundJobs
 from monitor.support.clock import Now, span
-from monitor.watch.events import Listener, WatchEvent
 from monitor.workers.fleet import Fleet
 from monitor.workers.record import Check, Driving, Record
 from monitor.workers.worker import Worker
@@ -31,11 +30,12 @@ _AT_REST = 2.0
 
 
 class Driver:
-    def __init__(self, fleet: Fleet, alerts: Alerts, emit: Listener) -> None:
-        self._fleet, self._alerts, self._emit = fleet, alerts, emit
-        self._polls: BackgroundJobs[Poll | GitHubError] = BackgroundJobs(_POLLS_AT_ONCE)
-        self._sends: BackgroundJobs[messages.Delivery | NotSentError] = BackgroundJobs(16)
+    def __init__(self, fleet: Fleet, voice: Voice) -> None:
+        self._fleet, self._voice = fleet, voice
+        self._polls: BackgroundJobs[Worker, Poll | GitHubError] = BackgroundJobs(_POLLS_AT_ONCE)
+        self._sends: BackgroundJobs[Worker, messages.Delivery | NotSentError] = BackgroundJobs(16)
         self._sending: dict[str, tuple[str, Check]] = {}  # by worker: the check as it was before
+        self._sentinels = sentinels.Sentinels(fleet.tmux.address)
         self._closed = threading.Event()
         self._paused_until = 0.0
         self._trouble = ""  # what is wrong with gh, for all workers
@@ -44,7 +44,7 @@ class Driver:
         driven = [w for w in workers if w.seen and w.state is not State.DEAD and not w.stale]
         self._collect_polls(len(driven), now)
         self._collect_sends(now)
-        waiting = [worker.identity.key for worker in driven if self._poll(worker, len(driven), now)]
+        waiting = [worker.key for worker in driven if self._poll(worker, len(driven), now)]
         for worker in driven:
             if worker not in self._sends:
                 self._act(worker, now)
@@ -102,7 +102,7 @@ class Driver:
             self._paused_until = now.awake + pause
             if self._is_news(worker, str(result)) and self._trouble != str(result):
                 message = f"{result} Still watching; CI will be tried again in {span(pause)}."
-                self._emit(WatchEvent("warning", now.wall, message))
+                self._voice.say("warning", message)
             self._trouble = str(result)
 
     def _act(self, worker: Worker, now: Now) -> None:
@@ -123,7 +123,7 @@ class Driver:
                 text = f"{failing}, and its log names no file and line, so nothing was sent."
             else:
                 text = f"{failing} in the same way after the worker was told what to fix."
-            self._alerts.tell(worker, f"{text} See {check.job or 'its pull request'}", now)
+            self._voice.tell(worker, f"{text} See {check.job or 'its pull request'}")
 
     def _may_instruct(self, worker: Worker, name: str, check: Check, now: Now) -> bool:
         seen, record = worker.seen, worker.record
@@ -131,7 +131,9 @@ class Driver:
         if seen is None or not at_rest or readiness.refusal(seen):
             return False
         # The record knows what each message was about. A sentinel that it lacks could be this one.
-        last = sentinels.read_time(worker.name, sentinels.last_driver(name), seen.pane.created)
+        last = self._sentinels.read_time(
+            worker.name, sentinels.last_driver(name), seen.pane.created
+        )
         return (
             bool(check.sent)
             or last is None
@@ -141,24 +143,22 @@ class Driver:
     def _instruct(self, worker: Worker, name: str, check: Check, now: Now) -> None:
         folder, seen, text = top_folder(worker.folder), worker.seen, check.message or ""
         if not self._fleet.records.saving or folder is None or seen is None:
-            self._emit(
-                WatchEvent("note", now.wall, f"would send, but this is a dry run: {text}", worker)
-            )
+            self._voice.say("note", f"would send, but this is a dry run: {text}", worker)
             return
         try:
-            sentinels.write_time(worker.name, sentinels.last_driver(name), now.wall)
+            self._sentinels.write_time(worker.name, sentinels.last_driver(name), now.wall)
         except OSError as error:
             self._not_sent(worker, name, f"its sentinel cannot be written ({error.strerror})", now)
             return
-        self._sending[worker.identity.key] = name, check
+        self._sending[worker.key] = name, check
         job = partial(_deliver, self._fleet, seen, folder, check.commit, text)
         self._sends.start(worker, partial(messages.attempt, job))
 
     def _collect_sends(self, now: Now) -> None:
         for worker, result in self._sends.finished():
-            name, check = self._sending.pop(worker.identity.key)
+            name, check = self._sending.pop(worker.key)
             if not isinstance(result, NotSentError):
-                self._emit(WatchEvent("sent", now.wall, f"{result}: {check.message}", worker))
+                self._voice.say("sent", f"{result}: {check.message}", worker)
             elif result.typed:
                 self._not_sent(worker, name, str(result), now)
             else:  # nothing happened: let the next poll decide afresh
@@ -166,14 +166,14 @@ class Driver:
                     worker, name, self._driving(worker).checks[name], replace(check, polls=1)
                 )
                 if not check.sent:
-                    sentinels.remove(worker.name, sentinels.last_driver(name))
+                    self._sentinels.remove(worker.name, sentinels.last_driver(name))
 
     def _not_sent(self, worker: Worker, name: str, why: str, now: Now) -> None:
-        self._alerts.tell(worker, f"could not be told how to fix {short_name(name)}: {why}.", now)
+        self._voice.tell(worker, f"could not be told how to fix {short_name(name)}: {why}.")
 
     def _note(self, worker: Worker, text: str, now: Now) -> None:
         if self._is_news(worker, text):
-            self._emit(WatchEvent("note", now.wall, text, worker))
+            self._voice.say("note", text, worker)
 
     def _is_news(self, worker: Worker, note: str) -> bool:
         return self._change(
@@ -181,7 +181,7 @@ class Driver:
         )
 
     def _driving(self, worker: Worker) -> Driving:
-        return (self._fleet.records.get(worker.identity.key) or worker.record).driving
+        return (self._fleet.records.get(worker.key) or worker.record).driving
 
     def _swap(self, worker: Worker, name: str, old: Check, new: Check) -> bool:
         def swap(driving: Driving) -> Driving | None:
@@ -195,7 +195,7 @@ class Driver:
             driving = change(record.driving)
             return None if driving is None else replace(record, driving=driving)
 
-        return self._fleet.records.claim(worker.identity.key, apply)
+        return self._fleet.records.claim(worker.key, apply)
 
 
 def _deliver(

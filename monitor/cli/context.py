@@ -1,6 +1,7 @@
 """Builds what a command needs from the options that it was given."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,13 +13,31 @@ from monitor.observe.observer import Observation
 from monitor.observe.profiles import user_catalog
 from monitor.support.clock import Clock
 from monitor.tmux.client import Tmux
+from monitor.views.report import Reporter
 from monitor.workers.fleet import Fleet
 from monitor.workers.selection import Selection, SharedName
 from monitor.workers.worker import Worker
 
+if TYPE_CHECKING:
+    from monitor.notify.channel import Channel
+
 
 def chosen_config() -> Config:
     return load_config(click.get_current_context().meta.get("babysit.config"))
+
+
+def chosen_channels(config: Config) -> "dict[str, Channel]":
+    from monitor.notify.channels import configured
+
+    path = click.get_current_context().meta.get("babysit.config")
+    return configured(config, chosen_address(), path)
+
+
+def reporter(*, as_json: bool) -> Reporter:
+    """The command ends only when its lines are written."""
+    report = Reporter(as_json=as_json)
+    click.get_current_context().call_on_close(report.close)
+    return report
 
 
 def chosen_tmux() -> Tmux:
@@ -42,11 +61,13 @@ def everyone(config: Config, *, own_pane: bool = False, commands: bool = False) 
     )
 
 
-def look_at(name: str, *, own_pane: bool = True) -> tuple[Fleet, Worker, Observation]:
-    """The one tmux worker that `name` stands for."""
+def look_at(
+    name: str, *, own_pane: bool = True, to_type: bool = False
+) -> tuple[Fleet, Worker, Observation]:
+    """The one tmux worker that `name` stands for. One that is `to_type` into needs no git facts."""
     selection = Selection((name.removeprefix(TMUX),), own_pane=own_pane, shared=SharedName.REFUSED)
-    fleet = open_fleet(selection, chosen_config())
-    workers = [(worker, worker.seen) for worker in fleet.look(thorough=True) if worker.seen]
+    fleet = open_fleet(selection, chosen_config(), saving=to_type)
+    workers = [(worker, worker.seen) for worker in fleet.look(thorough=not to_type) if worker.seen]
     if not workers:
         raise BabysitError(f"{name!r} has just gone.")
     return fleet, *workers[0]

@@ -11,10 +11,11 @@ from msgspec import Struct
 from classifiers import Catalog, load_catalog
 from monitor.config import Config, default_path, load_config
 from monitor.errors import BabysitError, TmuxDownError, TmuxError
-from monitor.notify import desktop, outbox
-from monitor.notify.channel import ChannelError, Notice
+from monitor.notify import desktop, queues
+from monitor.notify.alert import Alert
+from monitor.notify.channel import ChannelError
 from monitor.notify.channels import configured
-from monitor.observe.observer import Observer
+from monitor.observe.observer import observe_once
 from monitor.observe.profiles import user_catalog
 from monitor.support import files
 from monitor.support.clock import Clock
@@ -75,10 +76,10 @@ def examine(open_tmux: Callable[[], Tmux], config_path: Path | None) -> Iterator
 
 
 def try_channels(config: Config, server: Address) -> Iterator[Finding]:
-    notice = Notice(Clock().now().wall, "doctor", "TEST", "this channel works.")
+    alert = Alert(Clock().now().wall, "doctor", "TEST", "this channel works.")
     for name, channel in configured(config, server).items():
         try:
-            channel.send([notice])
+            channel.send([alert])
         except (ChannelError, OSError) as error:
             yield Finding(
                 "fail", name, f"the test was not sent: {error}", "Check it in the config."
@@ -105,7 +106,7 @@ def _desktop(config: Config) -> Finding:
     if sys.platform == "linux" and desktop.session_bus() is None:
         remedy = f"Run in a desktop session, set DBUS_SESSION_BUS_ADDRESS, {off}"
         return Finding("warn", "desktop", "no session bus: alerts are [NOTIFY] lines only", remedy)
-    if count := len(outbox.waiting(outbox.folder_of("desktop"))):
+    if count := len(queues.waiting(queues.folder_of("desktop"))):
         remedy = f"Start a notification service, {off}"
         return Finding("warn", "desktop", f"undelivered alerts: {count}", remedy)
     return Finding("ok", "desktop", "on")
@@ -114,11 +115,12 @@ def _desktop(config: Config) -> Finding:
 def _panes(tmux: Tmux, config: Config, catalog: Catalog) -> Iterator[Finding]:
     panes, clock = list_panes(tmux), Clock()
     yield Finding("ok", "server", f"{tmux.socket}, with {len(panes)} panes")
-    observed = Observer(tmux, catalog).observe(panes, clock.now())
+    observed = observe_once(tmux, catalog, panes, clock.now())
     fleet = Fleet(tmux, Selection(globs=config.workers), config, catalog, clock)
     workers = {worker.pane: worker for worker in fleet.look(panes=panes)}
     fleet.close()
-    for pane, seen in observed.items():
+    for seen in observed:
+        pane = seen.pane.id
         where = f"{seen.pane.session} ({seen.agent or seen.pane.command})"
         if pane in workers:
             yield Finding("ok", pane, f"{where}: a worker of watch-all, {workers[pane].state}")

@@ -9,11 +9,11 @@ import click
 import msgspec
 
 from monitor.cli.options import chosen_address, complete_names, json_option, place_options
-from monitor.config import Seconds
 from monitor.errors import BabysitError
 from monitor.history import database, timeline
 from monitor.history.database import Database, HistoryEntry, Watched
 from monitor.support.clock import iso, span
+from monitor.support.durations import Seconds
 from monitor.views.history import lines
 from monitor.workers.naming import answers_to
 

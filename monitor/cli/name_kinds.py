@@ -1,6 +1,6 @@
 """Tells whether a name means a wrapped command or a tmux worker."""
 
-from monitor.errors import BabysitError
+from monitor.errors import BabysitError, TmuxError
 from monitor.tmux.address import Address
 from monitor.wrapper import sessions
 
@@ -14,9 +14,23 @@ def target(name: str, server: Address) -> sessions.Session | str:
     if name.startswith(TMUX):
         return name.removeprefix(TMUX)
     session = sessions.find(name)
-    if session and name in server.names():
+    if session and name in worker_names(server):
         raise BabysitError(
             f"{name!r} is both a wrapped command and a tmux worker. "
             f"Say {COMMAND}{name} or {TMUX}{name}."
         )
     return session or name
+
+
+def worker_names(server: Address) -> set[str]:
+    """The names of its sessions, and their ao ids. Empty if there is no answer."""
+    if not server.socket.exists():
+        return set()
+    from monitor.observe.ao import id_in
+    from monitor.tmux.client import Tmux
+
+    try:
+        names = Tmux(server).run("list-sessions", "-F", "#S").splitlines()
+    except TmuxError:
+        return set()
+    return {*names, *filter(None, map(id_in, names))}

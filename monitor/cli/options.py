@@ -89,9 +89,10 @@ def chosen_address(ctx: click.Context | None = None) -> Address:
 
 
 def complete_names(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    from monitor.cli.name_kinds import worker_names
     from monitor.wrapper import sessions
 
     names = {sessions.LATEST, *(session.id for session in sessions.every())}
     if ctx.command.name not in ("kill", "restart", "attach"):
-        names |= chosen_address(ctx).names()
+        names |= worker_names(chosen_address(ctx))
     return sorted(name for name in names if name.startswith(start))

@@ -1,5 +1,6 @@
 """`babysit pr`."""
 
+from contextlib import closing
 from typing import Any
 
 import click
@@ -8,7 +9,6 @@ from monitor.ci.lookup import worker_for
 from monitor.cli.context import chosen_config, everyone, open_fleet
 from monitor.cli.watch import WatchOptions, start, watch_options
 from monitor.views.report import Reporter
-from monitor.watch.events import WatchEvent
 from monitor.workers.selection import Selection
 
 
@@ -23,5 +23,6 @@ def pr(query: str, **options: Any) -> None:
     worker = worker_for(query.strip(), workers)
     if not chosen.once and not chosen.detach:
         found = f"Resolved {query} → {worker.description}, in {worker.folder}"
-        Reporter(as_json=chosen.as_json)(WatchEvent("start", fleet.clock.now().wall, found))
+        with closing(Reporter(as_json=chosen.as_json)) as report:
+            report.say("start", found)
     start(Selection((worker.name,)), config, chosen)

@@ -10,16 +10,16 @@ from typing import Any
 import click
 import msgspec
 
+from monitor.cli.context import chosen_channels, reporter
 from monitor.cli.hosts import Plan
-from monitor.cli.options import chosen_address
 from monitor.config import Config
 from monitor.errors import DIED, TIMED_OUT, BabysitError
-from monitor.notify.channels import configured
+from monitor.notify.outbox import RETRY_EVERY
 from monitor.remote.forwarding import Forwarder
 from monitor.remote.host import SSH_FAILED, Host, UnreachableError
 from monitor.remote.streams import Ended, Streams
 from monitor.support.text import one_line
-from monitor.views.report import Reporter, state_line
+from monitor.views.report import state_line
 
 _GRACE = 5.0  # for each machine to end by itself when the time is up
 
@@ -32,13 +32,14 @@ def watch(plan: Plan, config: Config, words: Sequence[str], minutes: float, as_j
         left = f"--max-min={max(deadline - time.monotonic(), 0) / 60:.2f}"
         return ["watch" if names else "watch-all", "--json", left, *words, "--", *names]
 
-    report, codes = Reporter(as_json=as_json), {0}
+    report, codes = reporter(as_json=as_json), {0}
     forwarder = Forwarder(
-        report, configured(config, chosen_address()), once=once, saving="--dry-run" not in words
+        report, chosen_channels(config), once=once, saving="--dry-run" not in words
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with _streams(plan, command, retry=not once) as streams:
+            streams.periodic.every(RETRY_EVERY, forwarder.outboxes.retry)
             for host, news in (item or (None, None) for item in streams.news()):
                 if host and isinstance(news, Ended):
                     if news.code != SSH_FAILED:

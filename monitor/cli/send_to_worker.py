@@ -1,6 +1,6 @@
 """`babysit send`, when its name is a tmux worker's."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from math import inf
 
@@ -11,11 +11,12 @@ from classifiers import State
 from monitor.cli.context import look_at
 from monitor.cli.target import as_worker
 from monitor.cli.wait import wait_and_exit
-from monitor.errors import BabysitError, NotSentError
+from monitor.errors import BabysitError, NotSentError, TmuxError
 from monitor.history.recorder import HistoryRecorder
 from monitor.remediation import messages
 from monitor.remote import heartbeat
 from monitor.workers import waiting
+from monitor.workers.fleet import Cue
 
 
 def send_to_worker(
@@ -24,7 +25,7 @@ def send_to_worker(
     if not messages.cleaned(text):
         raise click.UsageError("The message is empty.")
     with as_worker(name):
-        fleet, worker, seen = look_at(name, own_pane=False)
+        fleet, worker, seen = look_at(name, own_pane=False, to_type=True)
     deadline = fleet.clock.now().awake + (inf if timeout is None else timeout)
 
     def left() -> float:
@@ -44,6 +45,8 @@ def send_to_worker(
             else "Nothing was typed"
         )
         raise BabysitError(f"Not sent to {worker.name}: {error}. {typed}.") from error
+    with suppress(TmuxError):  # so that the next cron pass knows of the turn, should it crash
+        fleet.advance(Cue(keys=[worker.key]))
     with closing(HistoryRecorder(fleet, partial(click.echo, err=True))) as recorder:
         said = f"{delivery}: {len(text):,} characters, by babysit send"
         recorder.note("sent", worker.name, worker.state, said)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from monitor.cli.name_kinds import COMMAND, TMUX, target
+from monitor.cli.name_kinds import COMMAND, TMUX, target, worker_names
 from monitor.cli.options import chosen_address, complete_names
 from monitor.errors import TmuxError, UnknownNameError
 from monitor.wrapper import sessions
@@ -39,6 +39,6 @@ def as_worker(name: str) -> Iterator[None]:
     try:
         yield
     except (UnknownNameError, TmuxError) as error:
-        if name not in chosen_address().names():
+        if name not in worker_names(chosen_address()):
             error.args = (f"{error} No wrapped session is named {name!r}.",)
         raise

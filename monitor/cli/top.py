@@ -31,7 +31,7 @@ def top(hosts: tuple[str, ...]) -> None:
     config = chosen_config()
     fleet = open_fleet(everyone(config, commands=True), config)
     every: dict[str, Source] = {
-        "workers": (partial(sources.local, fleet), config.poll),
+        "workers": (sources.LocalWorkers(fleet), 0.1),
         "runs": (sources.WaitingRuns(), 2),
     }
     for host in plan((), hosts, config):

@@ -1,7 +1,8 @@
 """`babysit watch` and `babysit watch-all`."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from math import inf
 from typing import Any
 
 import click
@@ -9,26 +10,26 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from monitor.cli.alerts import detach
-from monitor.cli.context import chosen_config, named, open_fleet
+from monitor.cli.context import chosen_channels, chosen_config, named, open_fleet, reporter
 from monitor.cli.hosts import plan
 from monitor.cli.options import (
     Command,
-    chosen_address,
     complete_names,
     host_option,
     json_option,
     not_nan,
     place_options,
 )
-from monitor.config import MAX_SECONDS, MIN_POLL, Config, Seconds
-from monitor.notify.channels import configured
-from monitor.views.report import Reporter
+from monitor.config import MIN_POLL, Config
+from monitor.errors import BabysitError
+from monitor.support.durations import MAX_SECONDS, Seconds
 from monitor.watch.lifecycle import Lifecycle, yielding
 from monitor.watch.schedule import run_once, run_watch
 from monitor.watch.supervisor import Supervisor
 from monitor.workers.selection import Selection
 
 LONG_WATCH = 180
+_LAST_LINES = 1.0  # how long a watch that is told to stop waits for a stalled reader
 
 
 class WatchOptions(Struct, frozen=True):
@@ -38,19 +39,24 @@ class WatchOptions(Struct, frozen=True):
     once: bool
     dry_run: bool
     keep_watching: bool
+    forever: bool
     driver: bool
     detach: bool
     as_json: bool
 
     def __post_init__(self) -> None:
-        if self.max_min > LONG_WATCH and not self.allow_long:
+        if self.max_min > LONG_WATCH and not (self.allow_long or self.forever):
             raise click.UsageError(f"--max-min above {LONG_WATCH} needs --allow-long.")
         if self.detach and (self.once or self.as_json):
             raise click.UsageError("--detach does not go with --once or --json.")
 
+    @property
+    def minutes(self) -> float:
+        return inf if self.forever else self.max_min
+
     def passed_on(self) -> list[str]:
         """The options for another machine's watch."""
-        flags = ("allow_long", "once", "dry_run", "keep_watching", "driver")
+        flags = ("allow_long", "once", "dry_run", "keep_watching", "forever", "driver")
         words = [f"--{flag.replace('_', '-')}" for flag in flags if getattr(self, flag)]
         return words + [f"--poll-sec={self.poll_sec}"] * (self.poll_sec is not None)
 
@@ -83,6 +89,9 @@ def watch_options(command: Command) -> Command:
                 "--dry-run", is_flag=True, help="Only print: type, send and save nothing."
             ),
             click.option("--keep-watching", is_flag=True, help="Go on when all workers are done."),
+            click.option(
+                "--forever", is_flag=True, help="For a service: go on, with no time limit."
+            ),
             click.option("--driver", is_flag=True, help="Tell workers what to fix when CI fails."),
             click.option("--detach", is_flag=True, help="Run by itself, for `babysit alerts`."),
             json_option("Print one JSON event a line."),
@@ -146,7 +155,7 @@ def _watch(
         from monitor.cli import remote
 
         words = [f"--match={glob}" for glob in globs] + ["--agents"] * agents + options.passed_on()
-        raise SystemExit(remote.watch(machines, config, words, options.max_min, options.as_json))
+        raise SystemExit(remote.watch(machines, config, words, options.minutes, options.as_json))
     start(
         named(names) if names else Selection((), globs or config.workers, agents), config, options
     )
@@ -162,18 +171,30 @@ def start(selection: Selection, config: Config, options: WatchOptions) -> None:
         config = replace(config, driver=replace(config.driver, enabled=True))
     selection = replace(selection, own_pane=False)
     fleet = open_fleet(selection, config, saving=not options.dry_run, take_over=options.once)
-    report = Reporter(as_json=options.as_json)
-    ending = yielding(config.yield_to, fleet.clock.now())
-    if ending is None:
-        with closing(
-            Supervisor(fleet, configured(config, chosen_address()), report, once=options.once)
-        ) as supervisor:
+    report = reporter(as_json=options.as_json)
+    end = yielding(config.yield_to, fleet.clock.now())
+    if end is None:
+        supervisor = Supervisor(fleet, chosen_channels(config), report, once=options.once)
+        with closing(supervisor), _telling_of_a_crash(supervisor):
             if options.once:
                 run_once(supervisor)
                 return
+            staying = options.keep_watching or options.forever
             lifecycle = Lifecycle(
-                supervisor, report, minutes=options.max_min, keep_watching=options.keep_watching
+                supervisor, report, minutes=options.minutes, keep_watching=staying
             )
-            ending = run_watch(lifecycle, config.poll)
-    report.say("end", ending.message, {"exit_code": ending.exit_code})
-    raise SystemExit(ending.exit_code)
+            end = run_watch(supervisor, lifecycle)
+    report.say("end", end.message, {"exit_code": end.exit_code})
+    report.close(_LAST_LINES if end.by_signal else None)
+    raise SystemExit(end.exit_code)
+
+
+@contextmanager
+def _telling_of_a_crash(supervisor: Supervisor) -> Iterator[None]:
+    try:
+        yield
+    except BabysitError:  # the command was wrong, or the channels have been told
+        raise
+    except Exception as error:
+        supervisor.announce_crash(error)
+        raise

@@ -2,17 +2,18 @@
 
 import sqlite3
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from monitor.errors import BabysitError
 from monitor.history import database
 from monitor.history.database import Database, HistoryEntry
+from monitor.support.secrets import masked
 from monitor.workers.fleet import Fleet
 from monitor.workers.worker import Worker
 
 _GAP = 90.0  # so that a pass a minute, from cron, counts as watching
-_MARK_EVERY, _PRUNE_EVERY = 15.0, 3600.0
+MARK_EVERY = 15.0
 _PATIENCE, _LAST_PATIENCE = 0.1, 2.0
 
 
@@ -21,60 +22,65 @@ class HistoryRecorder:
         self._fleet, self._warn = fleet, warn
         self._store: Database | None = None
         self._unwritten: deque[HistoryEntry] = deque(maxlen=10_000)
-        self._states: dict[str, tuple[str, float]] = {}
+        self._states: dict[str, tuple[str, float]] = {}  # the latest that was noted, by name
         self._renames: list[tuple[str, int, str]] = []
-        self._marked = self._pruned = float("-inf")
-        self._warned = False
+        self._warned = self._must_prune = False
 
     def note(self, kind: str, name: str, state: str, text: str) -> None:
-        self._unwritten.append(
-            HistoryEntry(self._fleet.clock.now().wall, name, kind, state, None, text)
-        )
-
-    def step(self, workers: Sequence[Worker]) -> None:
-        """Watches share the time at which a state began, so each transition is one row."""
         now = self._fleet.clock.now().wall
-        if abs(now - self._pruned) > _PRUNE_EVERY:
-            self._states = {}  # a state that is older than what is kept is written again
-        earlier, self._states = self._states, {}
+        self._unwritten.append(HistoryEntry(now, name, kind, state, None, masked(text)))
+
+    def step(self, workers: Iterable[Worker]) -> None:
+        """Watches share the time at which a state began, so each transition is one row."""
         for worker in workers:
-            self._states[worker.name] = state = worker.state, round(worker.since, 3)
-            if worker.identity.formerly and worker.name not in earlier:
+            if worker.identity.formerly and worker.name not in self._states:
                 self._renames.append((*worker.identity.formerly, worker.name))
-            if earlier.get(worker.name) != state:
-                facts = worker.state, worker.reason, worker.activity
+            if self._states.get(worker.name) != (state := (worker.state, round(worker.since, 3))):
+                self._states[worker.name] = state
+                facts = worker.state, worker.reason, masked(worker.activity)
                 self._unwritten.append(HistoryEntry(state[1], worker.name, "state", *facts))
-        if self._unwritten or abs(now - self._marked) >= _MARK_EVERY:
-            self._write(_PATIENCE)
+        if self._unwritten:
+            self._write({entry.name for entry in self._unwritten} & self._states.keys(), _PATIENCE)
+
+    def mark_watched(self) -> None:
+        """Call this every `MARK_EVERY` seconds."""
+        self._forget_the_gone()
+        self._write(self._states, _PATIENCE)
+
+    def prune(self) -> None:
+        """A state that is older than what is kept is written again."""
+        self._must_prune, self._states = True, {}
+        self.step(self._fleet.workers.values())
 
     def close(self) -> None:
         if self._store:
             self._store.close()
             self._store = None
+        self._forget_the_gone()
         if self._unwritten or self._states:
-            self._marked = float("-inf")
-            self._write(_LAST_PATIENCE)
+            self._write(self._states, _LAST_PATIENCE)
         if self._store:
             self._store.close()
 
-    def _write(self, patience: float) -> None:
+    def _forget_the_gone(self) -> None:
+        for name in self._states.keys() - {worker.name for worker in self._fleet.workers.values()}:
+            del self._states[name]
+
+    def _write(self, watched: Iterable[str], patience: float) -> None:
         now, gap = self._fleet.clock.now().wall, max(_GAP, 2 * self._fleet.config.poll)
-        due = abs(now - self._marked) >= _MARK_EVERY
-        names = self._states if due else {entry.name for entry in self._unwritten} & {*self._states}
         try:
             self._store = self._store or Database(self._fleet.tmux.socket, patience)
-            if abs(now - self._pruned) > _PRUNE_EVERY:
+            if self._must_prune:
                 self._store.prune(now)
-                self._pruned = now
+                self._must_prune = False
             while self._renames:
                 self._store.rename(*self._renames[-1])
                 self._renames.pop()
-            self._store.add(self._unwritten, names, now, gap)
+            self._store.add(self._unwritten, watched, now, gap)
         except (sqlite3.Error, OSError, BabysitError, ValueError) as error:
             self._recover(error)
         else:
             self._unwritten.clear()
-            self._marked = now if due else self._marked
 
     def _recover(self, error: Exception) -> None:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF

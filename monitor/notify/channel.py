@@ -4,35 +4,30 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from monitor.notify.alert import Alert
+
 _LISTED = 20
 
 
-class Notice(Struct, frozen=True):
-    time: float
-    name: str
-    state: str
-    message: str
-
-    @property
-    def line(self) -> str:
-        return f"{self.name}: {self.state} {self.message}"
-
-
 class ChannelError(Exception):
-    """The notices did not arrive, and are to be sent again."""
+    """The alerts did not arrive, and are to be sent again."""
 
 
 class Channel(Struct, frozen=True):
-    send: Callable[[Sequence[Notice]], None]  # as one message
+    send: Callable[[Sequence[Alert]], None]  # as one message
     states: tuple[str, ...] = ()  # it takes only these, if there are any
     digests: bool = True  # whether a burst is sent as one
+    config: str = ""  # the file that lists it, if its queue may pass to a channel that replaces it
+
+    def takes(self, alert: Alert) -> bool:
+        return not self.states or alert.state in self.states
 
 
-def digest(notices: Sequence[Notice]) -> tuple[str, str]:
+def digest(alerts: Sequence[Alert]) -> tuple[str, str]:
     """A title and a body."""
-    if len(notices) == 1:
-        (notice,) = notices
-        return f"{notice.name} {notice.state}", notice.message[:1].upper() + notice.message[1:]
-    lines = [f"• {notice.name}: {notice.state}" for notice in notices[-_LISTED:]]
-    more = [f"and {len(notices) - _LISTED} more"] if len(notices) > _LISTED else []
-    return f"{len(notices)} alerts", "\n".join(lines + more)
+    if len(alerts) == 1:
+        (alert,) = alerts
+        return f"{alert.name} {alert.state}", alert.message[:1].upper() + alert.message[1:]
+    lines = [f"• {alert.name}: {alert.state}" for alert in alerts[-_LISTED:]]
+    more = [f"and {len(alerts) - _LISTED} more"] if len(alerts) > _LISTED else []
+    return f"{len(alerts)} alerts", "\n".join(lines + more)

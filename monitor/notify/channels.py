@@ -5,11 +5,15 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from hashlib import sha256
+from pathlib import Path
 
-from monitor.config import Config, Destination
+from msgspec.structs import replace
+
+from monitor.config import Config, Destination, default_path
 from monitor.errors import TmuxError
 from monitor.notify import channel_process, desktop
-from monitor.notify.channel import Channel, ChannelError, Notice, digest
+from monitor.notify.alert import Alert
+from monitor.notify.channel import Channel, ChannelError, digest
 from monitor.support.clock import iso
 from monitor.support.text import in_tmux_format
 from monitor.tmux.address import Address
@@ -31,12 +35,17 @@ _APPRISE_SAYS = {
 }
 
 
-def configured(config: Config, server: Address) -> dict[str, Channel]:
-    """A channel's name shows nothing of its URL or command, and outlasts a reordered list."""
+def configured(config: Config, server: Address, path: Path | None = None) -> dict[str, Channel]:
+    """A channel's name shows nothing of its URL or command, and outlasts a reordered list.
+
+    `path` is the config's file, if not the default one.
+    """
     channels = {"desktop": Channel(desktop.send)} if config.notify.desktop else {}
     for wanted in config.notify.channels:
         kind, channel = _channel(wanted, server)
         identity = repr((wanted, server.socket if wanted.tmux else None)).encode(errors="replace")
+        if not wanted.tmux:
+            channel = replace(channel, config=str((path or default_path()).resolve()))
         channels[f"{kind}-{sha256(identity).hexdigest()[:6]}"] = channel
     return channels
 
@@ -50,25 +59,25 @@ def _channel(wanted: Destination, server: Address) -> tuple[str, Channel]:
     return "tmux", Channel(partial(_to_tmux, server), wanted.states)
 
 
-def _to_url(url: str, notices: Sequence[Notice]) -> None:
-    title, body = digest(notices)
+def _to_url(url: str, alerts: Sequence[Alert]) -> None:
+    title, body = digest(alerts)
     given = json.dumps([url, f"babysit: {title}", body])
     if code := channel_process.run([sys.executable, "-P", "-c", _APPRISE], given, TIMEOUT):
         raise ChannelError(_APPRISE_SAYS.get(code, "the service did not take it"))
 
 
-def _to_command(command: str, notices: Sequence[Notice]) -> None:
-    for time, name, state, message in ((n.time, n.name, n.state, n.message) for n in notices):
+def _to_command(command: str, alerts: Sequence[Alert]) -> None:
+    for time, name, state, message in ((n.time, n.name, n.state, n.message) for n in alerts):
         event = {"event": "alert", "time": iso(time), "name": name, "session": name, "state": state}
         given = json.dumps(event | {"message": message}) + "\n"
         if code := channel_process.run(["/bin/sh", "-c", command], given, TIMEOUT):
             raise ChannelError(f"it exited with {code}")
 
 
-def _to_tmux(server: Address, notices: Sequence[Notice]) -> None:
+def _to_tmux(server: Address, alerts: Sequence[Alert]) -> None:
     from monitor.tmux.client import Tmux, version_number
 
-    tmux, text = Tmux(server), "babysit: " + " ".join(digest(notices)).replace("\n", " ")
+    tmux, text = Tmux(server), "babysit: " + " ".join(digest(alerts)).replace("\n", " ")
     text = in_tmux_format(text[:500]).replace("%", "%%")
     try:
         if not (clients := tmux.run("list-clients", "-F", "#{client_name}").split()):

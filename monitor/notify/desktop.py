@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from monitor.notify import channel_process
-from monitor.notify.channel import ChannelError, Notice, digest
+from monitor.notify.alert import Alert
+from monitor.notify.channel import ChannelError, digest
 
 TIMEOUT = 5.0
 _BUS = "DBUS_SESSION_BUS_ADDRESS"
@@ -23,8 +24,8 @@ def session_bus() -> str | None:
     return f"unix:path={socket}" if socket.is_socket() else None
 
 
-def send(notices: Sequence[Notice]) -> None:
-    title, body = digest(notices)
+def send(alerts: Sequence[Alert]) -> None:
+    title, body = digest(alerts)
     if sys.platform == "linux":  # notify-send reads backslashes, and the desktop reads markup
         body = html.escape(body, quote=False).replace("\\", "&#92;")
     bus = session_bus()

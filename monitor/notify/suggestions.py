@@ -6,7 +6,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from monitor.observe.ao import AoLayout, AoWorker, json_in
-from monitor.observe.repository import main_folder, small_file, top_folder
+from monitor.observe.repository import main_folder, top_folder
+from monitor.support.files import small_file
 from monitor.support.programs import own_command
 from monitor.tmux.address import Address
 from monitor.workers.worker import Worker

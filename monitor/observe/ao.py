@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 
 from classifiers.screen import plain
-from monitor.observe.repository import small_file
-from monitor.tmux.address import AO_SESSION
+from monitor.support.files import small_file
 
+_SESSION = re.compile(r"[0-9a-f]{12}-(.+-\d+)")
 _FROM_DATABASE = """
 SELECT id, runtime_handle_id, workspace_path, branch,
     (SELECT url FROM pr WHERE session_id = sessions.id
@@ -44,7 +44,7 @@ class AoWorker(msgspec.Struct, frozen=True):
 
 def id_in(session: str) -> str | None:
     """`ao-7` for the session `<12 hex digits>-ao-7`."""
-    found = AO_SESSION.fullmatch(session)
+    found = _SESSION.fullmatch(session)
     return found[1] if found else None
 
 

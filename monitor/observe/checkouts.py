@@ -49,6 +49,10 @@ class Checkouts:
             self._asked[top] = self._pool.submit(self._ask, top, now, of_ao)
         return answer
 
+    def is_asking(self, folder: str) -> bool:
+        top, _ = self._tops.get(folder, (None, None))
+        return top in self._asked and not self._asked[top].done()
+
     def keep_only(self, folders: Collection[str]) -> None:
         """Forget the rest, so that workers which come and go leave nothing behind."""
         if len(self._tops) > 2 * len(folders):

@@ -5,7 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from monitor.observe.repository import git_folders, small_file
+from monitor.observe.repository import git_folders
+from monitor.support.files import small_file
 from monitor.support.programs import find_program
 
 TIMEOUT = 5.0

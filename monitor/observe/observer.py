@@ -1,13 +1,15 @@
 """Turns panes into observations, and reads again only what may have changed."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 
 from classifiers import Catalog, Reading, Screen, State, classify, read
 from classifiers.catalog import GENERIC
 from classifiers.states import TRUST
+from monitor.errors import BabysitError, TmuxError
 from monitor.observe.processes import (
     Kind,
     Processes,
@@ -19,11 +21,13 @@ from monitor.observe.processes import (
 from monitor.observe.repository import main_folder, top_folder
 from monitor.observe.sources.claude_status import Status, status_of
 from monitor.support.clock import Now
+from monitor.support.text import one_line
 from monitor.tmux.client import Tmux
-from monitor.tmux.panes import Pane, capture, list_panes
+from monitor.tmux.panes import Pane, capture, read_panes
 
 _RECHECK_PROGRAM = 3.0  # behind a silent script, an agent can start with no sign in tmux
-_RECAPTURE = 60.0  # tmux can clear a screen without counting that as activity
+_RECAPTURE = 60  # tmux can clear a screen without counting that as activity
+_NOTHING = Reading(agent=GENERIC, state=State.UNKNOWN)
 
 
 class Observation(Struct, frozen=True):
@@ -32,6 +36,7 @@ class Observation(Struct, frozen=True):
     text: str
     reading: Reading
     status: Status | None = None  # the agent's own word, where the frame cannot decide
+    problem: str | None = None  # why it could not be read, in which case the rest says nothing
     # These two are looked up only at a trust dialog.
     trusted: tuple[Path, ...] = ()  # the folders that accepting would trust, if they are known
     takes_keys: bool = False
@@ -44,53 +49,78 @@ class Observation(Struct, frozen=True):
         return self.program.agent
 
 
-class _Cached(Struct):
-    observation: Observation
+def unreadable(pane: Pane, error: Exception) -> Observation:
+    why = str(error) if isinstance(error, BabysitError) else f"internal error: {error!r}"
+    return Observation(pane, Program(Kind.OTHER), "", _NOTHING, problem=one_line(why)[:200])
+
+
+class _Times(NamedTuple):
     captured: Now
-    examined: float
+    examined: float  # when the process table was last searched for it
 
 
 class Observer:
     def __init__(self, tmux: Tmux, catalog: Catalog) -> None:
         self._tmux = tmux
         self._catalog = catalog
-        self._cache: dict[str, _Cached] = {}
+        self.latest: dict[str, Observation] = {}  # by key, for each pane that exists
+        self._times: dict[str, _Times] = {}
 
-    def observe(self, panes: Sequence[Pane], now: Now) -> dict[str, Observation]:
-        """An observation, by pane id, of each pane that still exists."""
-        unique = {pane.id: pane for pane in panes}
-        changed = {id_ for id_, pane in unique.items() if self._may_have_changed(pane, now)}
-        processes, fresh = Processes(self._catalog), {}
-        for id_, text in capture(self._tmux, sorted(changed)):
-            fresh[id_] = self._examine(unique[id_], text, now, processes, now)
-        for id_ in unique.keys() - changed:
-            old = self._cache[unique[id_].key]
-            text = old.observation.text
-            fresh[id_] = self._examine(unique[id_], text, old.captured, processes, now)
-        self._cache = {pane.key: fresh[id_] for id_, pane in unique.items() if id_ in fresh}
-        return {entry.observation.pane.id: entry.observation for entry in self._cache.values()}
+    def observe(self, panes: Mapping[str, Pane], now: Now, also: Container[str]) -> list[str]:
+        """From a new listing, by key. Returns the keys of the panes that it looked at.
+
+        Those are the ones that may have changed, and `also`.
+        """
+        changed = {p.id: p for key, p in panes.items() if self._may_have_changed(key, p, now)}
+        processes, looked = Processes(self._catalog), []
+        for id_, text in capture(self._tmux, list(changed)):
+            looked.append(self._examine(changed.pop(id_), text, now, processes, now))
+        vanished = [pane.key for pane in changed.values()]
+        for key in (*vanished, *(self.latest.keys() - panes.keys())):
+            self.latest.pop(key, None)
+            self._times.pop(key, None)
+        for key, old in self.latest.items():
+            if key in also and (captured := self._times[key].captured) is not now:
+                looked.append(self._examine(old.pane, old.text, captured, processes, now))
+        return looked
+
+    def refresh(self, panes: Sequence[Pane], now: Now) -> list[str] | None:
+        """A few panes, with no listing. None if one has gone."""
+        if (found := read_panes(self._tmux, panes)) is None:
+            return None
+        processes = Processes(self._catalog)
+        return [self._examine(pane, text, now, processes, now) for pane, text in found]
 
     def _examine(
-        self, pane: Pane, text: str, captured: Now, processes: Processes, now: Now
-    ) -> _Cached:
-        old = self._cache.get(pane.key)
-        if old and _same_program(old, pane, text, now):
-            program, examined = old.observation.program, old.examined
-        else:
-            program, examined = processes.program_in(pane), now.awake
-        observation = self._read(old.observation if old else None, pane, program, text)
-        if program.agent == "claude" and _is_open(observation.reading):
-            observation = structs.replace(observation, status=status_of(program.pid))
-        return _Cached(observation, captured, examined)
+        self, pane: Pane, text: str | TmuxError, captured: Now, processes: Processes, now: Now
+    ) -> str:
+        key, examined = pane.key, now.awake
+        old = self.latest.get(key)
+        old = None if old is None or old.problem else old
+        try:
+            if isinstance(text, TmuxError):
+                raise text
+            if old and _same_program(old, pane, text, now.awake - self._times[key].examined):
+                program, examined = old.program, self._times[key].examined
+            else:
+                program = processes.program_in(pane)
+            seen = self._read(old, pane, program, text)
+            if program.agent == "claude" and _is_open(seen.reading):
+                seen = structs.replace(seen, status=status_of(program.pid))
+        except Exception as error:  # one pane's failure is its own
+            seen = unreadable(pane, error)
+        self.latest[key], self._times[key] = seen, _Times(captured, examined)
+        return key
 
-    def _may_have_changed(self, pane: Pane, now: Now) -> bool:
-        old = self._cache.get(pane.key)
+    def _may_have_changed(self, key: str, pane: Pane, now: Now) -> bool:
+        old = self.latest.get(key)
+        if old is None or old.problem or old.pane != pane:
+            return True
+        captured = self._times[key].captured
         return (
-            old is None
-            or old.observation.pane != pane
             # Activity counts in whole seconds, so more output in the same second does not show.
-            or old.captured.wall < pane.activity + 1.1
-            or now.awake - old.captured.awake > _RECAPTURE
+            captured.wall < pane.activity + 1.1
+            or now.awake - captured.awake > _RECAPTURE - pane.pid % 20  # not all in one pass
         )
 
     def _read(
@@ -98,7 +128,7 @@ class Observer:
     ) -> Observation:
         same = old and (old.text, old.program, _frame(old.pane)) == (text, program, _frame(pane))
         if old and same and old.reading.reason != TRUST:
-            return old if old.pane == pane else structs.replace(old, pane=pane)
+            return old if old.pane is pane else structs.replace(old, pane=pane)
         screen = Screen(text, *_frame(pane))
         if program.agent:
             reading = read(screen, self._catalog.named(program.agent))
@@ -115,18 +145,30 @@ class Observer:
 
 def observe_now(tmux: Tmux, catalog: Catalog, pane: Pane, now: Now) -> Observation | None:
     """One pane as it is at this instant, with nothing taken from a cache."""
-    listed = [other for other in list_panes(tmux, pane.id) if other.key == pane.key]
-    seen = Observer(tmux, catalog).observe(listed, now).get(pane.id)
-    if seen and seen.status is None and seen.program.agent == "claude":
+    observer = Observer(tmux, catalog)
+    if observer.refresh([pane], now) is None:
+        return None
+    seen = observer.latest[pane.key]
+    if seen.problem:
+        raise TmuxError(f"its pane cannot be read ({seen.problem})")
+    if seen.status is None and seen.program.agent == "claude":
         return structs.replace(seen, status=status_of(seen.program.pid))  # it may forbid a key
     return seen
+
+
+def observe_once(
+    tmux: Tmux, catalog: Catalog, panes: Sequence[Pane], now: Now
+) -> list[Observation]:
+    observer = Observer(tmux, catalog)
+    observer.observe({pane.key: pane for pane in panes}, now, ())
+    return list(observer.latest.values())
 
 
 def _would_trust(folder: Path | None, reading: Reading) -> tuple[Path, ...]:
     if folder is None:
         return ()
-    answer, top = reading.hits[0].rule.answer, top_folder(str(folder))
-    whole_repository = answer is not None and answer.trusts == "repository"
+    answer, top = reading.dialog and reading.dialog.answer, top_folder(str(folder))
+    whole_repository = answer and answer.trusts == "repository"
     return (folder, top, main_folder(top)) if top and whole_repository else (folder,)
 
 
@@ -140,10 +182,10 @@ def _frame(pane: Pane) -> tuple[str, int | None]:
     return pane.title, pane.cursor_y if pane.cursor_shown else None
 
 
-def _same_program(old: _Cached, pane: Pane, text: str, now: Now) -> bool:
-    before, program = old.observation.pane, old.observation.program
+def _same_program(old: Observation, pane: Pane, text: str, age: float) -> bool:
+    before, program = old.pane, old.program
     if (before.pid, before.command, before.dead) != (pane.pid, pane.command, pane.dead):
         return False
     if program.kind is Kind.AGENT:
         return not program.stopped and is_running(program.pid)
-    return text == old.observation.text and now.awake - old.examined < _RECHECK_PROGRAM
+    return text == old.text and age < _RECHECK_PROGRAM

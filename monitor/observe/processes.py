@@ -129,7 +129,8 @@ def _is_in(group: int, program: Program) -> bool:
 
 def stat_fields(pid: int) -> list[bytes]:
     """Linux's facts about a process, from its state on."""
-    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read(2048).rpartition(b")")[2].split()
 
 
 def _operand(words: list[str], options_with_a_value: set[str]) -> str:
@@ -143,6 +144,8 @@ def _operand(words: list[str], options_with_a_value: set[str]) -> str:
 def is_running(pid: int) -> bool:
     """Alive, and not stopped."""
     try:
+        if sys.platform == "linux":  # a third of psutil's cost, for every worker at every look
+            return stat_fields(pid)[0] not in b"ZTt"
         return psutil.Process(pid).status() not in (psutil.STATUS_ZOMBIE, *_STOPPED)
     except _GONE:
         return False

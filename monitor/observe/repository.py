@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-_MAX_BYTES = 1 << 20
+from monitor.support.files import small_file
 
 
 def top_folder(folder: str) -> Path | None:
@@ -27,14 +27,6 @@ def main_folder(top: Path) -> Path:
         return top
     common = Path(os.path.realpath(common))
     return common.parent if common.name == ".git" else common
-
-
-def small_file(path: Path) -> bytes | None:
-    """None for anything but a regular file of up to 1 MiB."""
-    try:
-        return path.read_bytes() if path.is_file() and path.stat().st_size <= _MAX_BYTES else None
-    except OSError:
-        return None
 
 
 def _follow(link: Path, base: Path) -> Path | None:

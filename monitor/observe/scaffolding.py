@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from monitor.observe.git import Git
-from monitor.observe.repository import small_file
+from monitor.support.files import small_file
 
 _FOLDERS = (".ao/", ".claude/", ".cursor/", ".gemini/")
 _HOOK = re.compile(r"(?:metadata|activity)-updater\.(?:sh|c?js)")

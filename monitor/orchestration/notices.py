@@ -48,26 +48,27 @@ class Notices:
         command = partial(own_command, "babysitter")
         if run.ledger.state == "failed" and "failed" not in self._seen:
             why = str((views.failure(run) or {}).get("message"))[:200]
-            self._raise("failed", "FAILED", f"{why}. See: {command()} run:events {folder}")
+            self._raise("failed", "FAILED", f"{why}.", "See", f"{command()} run:events {folder}")
         for effect in () if run.ledger.ending else run.ledger.pending.values():
             if effect.kind == BREAKPOINT and effect.id not in self._seen:
                 post = f"{command()} task:post {folder} {shlex.quote(effect.id)} --status ok"
-                how = f"""Answer: {post} --value-inline '{{"approved": true}}' (or false)"""
-                self._raise(effect.id, "BREAKPOINT", f"{question(run, effect)[:200]} {how}")
+                how = f"""{post} --value-inline '{{"approved": true}}'"""
+                asked = question(run, effect)[:200]
+                self._raise(effect.id, "BREAKPOINT", asked, "Answer true or false", how)
         if self._outboxes:
-            self._outboxes.dispatch()
+            self._outboxes.retry()
 
     def close(self) -> None:
         if self._outboxes:
             self._outboxes.finish()
 
-    def _raise(self, key: str, state: str, text: str) -> None:
-        from monitor.notify.channel import Notice
+    def _raise(self, key: str, state: str, text: str, purpose: str, command: str) -> None:
+        from monitor.notify.alert import Alert, Suggestion
 
         self._seen.add(key)
         mark = self._run.folder / "state/notified" / escaped(key)
         new = not mark.exists()
-        notice = Notice(time.time(), self._run.id, state, one_line(text))
+        notice = Alert(time.time(), self._run.id, state, text, (Suggestion(purpose, command),))
         with suppress(OSError):
             if new or self._echo:
                 click.echo(f"[NOTIFY] {notice.line}", err=True)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from monitor.observe.observer import Observation
 from monitor.remediation import sentinels
+from monitor.remediation.sentinels import Sentinels
 from monitor.remediation.trust import Outcome, answer
 from monitor.support.background import BackgroundJobs
 from monitor.support.clock import Now, span
@@ -24,7 +25,9 @@ def holding_back(fleet: Fleet, worker: Worker, seen: Observation) -> str | None:
 
 
 def _too_soon(fleet: Fleet, worker: Worker, seen: Observation) -> str | None:
-    last = sentinels.read_time(worker.name, sentinels.LAST_ENTER, seen.pane.created)
+    last = Sentinels(fleet.tmux.address).read_time(
+        worker.name, sentinels.LAST_ENTER, seen.pane.created
+    )
     if last is None or abs(age := fleet.clock.now().wall - last) >= fleet.config.repeat.enter:
         return None
     return f"an answer was tried {span(age)} ago"
@@ -33,12 +36,12 @@ def _too_soon(fleet: Fleet, worker: Worker, seen: Observation) -> str | None:
 class Attempts:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
-        self.jobs: BackgroundJobs[Outcome] = BackgroundJobs(_AT_ONCE)
+        self.jobs: BackgroundJobs[Worker, Outcome] = BackgroundJobs(_AT_ONCE)
         self._cancelled = threading.Event()
 
     def start(self, worker: Worker, seen: Observation, now: Now) -> str | None:
         """Begin to answer, or say why not. Raises OSError if the sentinel cannot be written."""
-        fleet, key = self._fleet, worker.identity.key
+        fleet, key = self._fleet, worker.key
         if person := typist(fleet.tmux, seen.pane, now.wall):
             return person
         records = fleet.records
@@ -50,7 +53,7 @@ class Attempts:
                 return ELSEWHERE
             if refusal := _too_soon(fleet, worker, seen):
                 return refusal
-            sentinels.write_time(worker.name, sentinels.LAST_ENTER, now.wall)
+            Sentinels(fleet.tmux.address).write_time(worker.name, sentinels.LAST_ENTER, now.wall)
             records.put(key, replace(record, attempted=now.awake))
             if records.problem:
                 raise records.problem

@@ -8,11 +8,10 @@ from msgspec.structs import replace
 
 from classifiers import State
 from monitor.errors import NotSentError
-from monitor.notify.alerts import Alerts
 from monitor.remediation import messages, readiness
+from monitor.remediation.steering import Voice
 from monitor.support.background import BackgroundJobs
 from monitor.support.clock import Now
-from monitor.watch.events import Listener, WatchEvent
 from monitor.workers.fleet import Fleet
 from monitor.workers.record import Record, Resumed
 from monitor.workers.worker import Worker
@@ -52,9 +51,9 @@ def _lifted(worker: Worker) -> bool:
 
 
 class Resumer:
-    def __init__(self, fleet: Fleet, alerts: Alerts, emit: Listener) -> None:
-        self._fleet, self._alerts, self._emit = fleet, alerts, emit
-        self._jobs: BackgroundJobs[messages.Delivery | NotSentError] = BackgroundJobs(16)
+    def __init__(self, fleet: Fleet, voice: Voice) -> None:
+        self._fleet, self._voice = fleet, voice
+        self._jobs: BackgroundJobs[Worker, messages.Delivery | NotSentError] = BackgroundJobs(16)
 
     def step(self, workers: Sequence[Worker], now: Now) -> Collection[str]:
         self._collect(now)
@@ -62,15 +61,13 @@ class Resumer:
         for worker in workers:
             if worker in self._jobs or worker.seen is None or holding_off(worker, now):
                 continue
-            if not fleet.records.claim(worker.identity.key, partial(_claimed, worker, now)):
+            if not fleet.records.claim(worker.key, partial(_claimed, worker, now)):
                 continue
             if fleet.records.saving:
                 send = partial(messages.send, fleet, worker.seen, fleet.config.resume.message)
                 self._jobs.start(worker, partial(messages.attempt, send))
             else:
-                self._emit(
-                    WatchEvent("note", now.wall, "would resume it, but this is a dry run", worker)
-                )
+                self._voice.say("note", "would resume it, but this is a dry run", worker)
         return self._jobs.running.keys()
 
     def expects_more(self, worker: Worker) -> bool:
@@ -83,14 +80,12 @@ class Resumer:
     def _collect(self, now: Now) -> None:
         for worker, result in self._jobs.finished():
             if not isinstance(result, NotSentError):
-                self._emit(
-                    WatchEvent("sent", now.wall, f"its limit has reset; message {result}", worker)
-                )
+                self._voice.say("sent", f"its limit has reset; message {result}", worker)
             elif result.typed:
-                self._alerts.tell(worker, f"could not be resumed: {result}.", now)
+                self._voice.tell(worker, f"could not be resumed: {result}.")
             else:  # somebody got there first, so this try does not count
                 undo = partial(replace, resumed=worker.record.resumed)
-                self._fleet.records.claim(worker.identity.key, undo)
+                self._fleet.records.claim(worker.key, undo)
 
 
 def _claimed(worker: Worker, now: Now, record: Record) -> Record | None:

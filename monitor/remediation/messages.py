@@ -25,10 +25,9 @@ _TURN_IN_LINE = 120.0  # how long to wait for other senders
 _REDRAW = 1.5  # a box can be missing for a moment
 _SETTLE = STREAM_PAUSE + 2  # even a sender that cannot wait lets a screen come to rest
 _APPEAR = 10.0
-_PASTE_BURST = 0.3  # agents take an Enter that comes sooner for a part of the paste
 _SUBMIT = 3.0
 _PRESSES = 3
-_GLANCE, _PATIENT_GLANCE = 0.05, 0.3
+_FIRST_GLANCE, _GLANCE, _PATIENT_GLANCE = 0.005, 0.05, 0.3
 _FOLDED = re.compile(r"\[(?:Pasted|\.\.\.Truncated)[^\]]{0,60}\]")  # stands for a long paste
 _HIDDEN_AGENTS = "it has subagents, and one could open a dialog under the Enter that this needs"
 
@@ -83,12 +82,13 @@ class _Sender:
         on_wait: Callable[[str], None],
     ) -> None:
         self._fleet, self._first, self._text, self._on_wait = fleet, seen, text, on_wait
-        self._safe_key = readiness.key_during_turn(fleet.catalog.named(seen.reading.agent), text)
-        self._history = track(None, seen, now := fleet.clock.now())
+        profile = fleet.catalog.named(seen.reading.agent)
+        self._safe_key, self._pause = readiness.key_during_turn(profile, text), profile.paste_pause
+        self._record = track(None, seen, now := fleet.clock.now())
         self._deadline = now.awake + patience
         self._obstacle: tuple[str, float] | None = None  # the latest, and since when
         self._told = ""
-        self._met_turn = False
+        self._met_turn = self._turn_since_paste = False
         self.typed = False
 
     def send(self) -> Sent:
@@ -103,7 +103,7 @@ class _Sender:
 
     def _before_paste(self, seen: Observation) -> tuple[str, float | None] | None:
         """What is in the way, and how long it may take to pass: None if it is part of a turn."""
-        state, wall = self._history.state, self._fleet.clock.now().wall
+        state, wall = self._record.state, self._fleet.clock.now().wall
         if why := readiness.refusal(seen):
             goes_on = state in (*BUSY, State.TUI_BLOCKED, State.UNKNOWN)
             if self._met_turn and goes_on and why != readiness.SUBAGENT:
@@ -112,7 +112,7 @@ class _Sender:
         if self._safe_key is None:
             if seen.reading.hidden_agents:
                 return _HIDDEN_AGENTS, 0
-            if not readiness.is_at_rest(seen, self._history, self._fleet.clock.now()):
+            if not readiness.is_at_rest(seen, self._record, self._fleet.clock.now()):
                 return (readiness.TURN, None) if state in BUSY else ("it keeps changing", _SETTLE)
         person = people.typist(self._fleet.tmux, seen.pane, wall)
         if person is Typist.SEEN:
@@ -149,16 +149,17 @@ class _Sender:
     def _submit(self) -> Sent:
         clock, safe_key, presses = self._fleet.clock, self._safe_key, 0
         self._watch_for(_APPEAR, self._is_decided)
-        clock.sleep(_PASTE_BURST)
+        clock.sleep(self._pause)
         before: Observation | None = None
         while presses < _PRESSES:
             seen = self._watch_for(_REDRAW, self._is_decided)
             if before and (result := delivery(before, seen, self._text)):
                 return Sent(result, before)
             rows = self._box_of_ours(seen)
-            if safe_key is None and self._history.state in BUSY:  # it began a turn by itself
+            if safe_key is None and self._record.state in BUSY:  # it began a turn by itself
+                self._turn_since_paste = True
                 self._wait_out(f"{readiness.TURN}; the text is in its input box", None)
-            elif safe_key is None and clock.now().awake - self._history.since < _PASTE_BURST:
+            elif safe_key is None and self._is_between_turns(seen):
                 self._wait_out("it keeps changing; the text is in its input box", _SETTLE)
             elif safe_key is None and seen.reading.hidden_agents:
                 raise NotSentError(_HIDDEN_AGENTS, typed=True)
@@ -199,9 +200,10 @@ class _Sender:
     def _watch_for(self, seconds: float, done: Callable[[Observation], object]) -> Observation:
         """The first look that satisfies `done`, or else the last."""
         clock = self._fleet.clock
-        deadline = clock.now().awake + seconds
+        deadline, pause = clock.now().awake + seconds, _FIRST_GLANCE
         while not done(seen := self._look()) and clock.now().awake <= deadline:
-            clock.sleep(_GLANCE)
+            clock.sleep(pause)
+            pause = min(1.5 * pause, _GLANCE)
         return seen
 
     def _look(self) -> Observation:
@@ -210,8 +212,12 @@ class _Sender:
             raise NotSentError("its pane has gone", typed=self.typed)
         if seen.program.pid != self._first.program.pid:
             raise NotSentError("its agent went away", typed=self.typed)
-        self._history = track(self._history, seen, self._fleet.clock.now())
+        self._record = track(self._record, seen, self._fleet.clock.now())
         return seen
+
+    def _is_between_turns(self, seen: Observation) -> bool:
+        now = self._fleet.clock.now()
+        return self._turn_since_paste and not readiness.is_at_rest(seen, self._record, now)
 
     def _is_decided(self, seen: Observation) -> bool:
         return self._holds_text(seen) or readiness.shows_dialog(seen)

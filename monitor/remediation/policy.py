@@ -1,23 +1,24 @@
-"""Pure: what a worker needs now. This is the only place that allows a key or raises an alert."""
+"""Pure: what to do for a worker. It allows the answer to a trust dialog, and times each alert."""
 
 from msgspec import Struct
 
 from classifiers import State
-from classifiers.catalog import GENERIC
 from classifiers.states import TRUST
 from monitor.config import Config
 from monitor.observe.observer import Observation
 from monitor.support.clock import Now, span
-from monitor.workers.record import CLOSED, GONE, OUTAGE, SHELL, SILENT, Raised
+from monitor.workers.record import GONE, OUTAGE, UNREADABLE, Raised
 from monitor.workers.worker import Worker
 
-CONFIRM_DEAD = 3.0
-START_UP = 15.0  # a new session's shell gets this long to start its agent
+_BLOCKED_UNSEEN, _BLOCKED_ON_SHOW = 1.0, 10.0  # whoever is looking at a dialog may answer it
+_LAUNCH = 0.3  # a script that shows an agent's screen may be about to become that agent
 ATTEMPT = 8.0  # an answer to a trust dialog is over, one way or the other, by then
 REMINDERS = 3
 
 
-class Alert(Struct, frozen=True):
+class Due(Struct, frozen=True):
+    """An alert that a worker has coming."""
+
     key: str  # the same for as long as the episode lasts
     wait: float  # seconds until it is due
     reminds: bool = True
@@ -26,7 +27,7 @@ class Alert(Struct, frozen=True):
 class Decision(Struct, frozen=True):
     answer_trust: bool = False
     refusal: str | None = None  # why a trust dialog is left alone
-    alert: Alert | None = None
+    alert: Due | None = None
 
 
 def decide(worker: Worker, config: Config, now: Now) -> Decision:
@@ -35,13 +36,15 @@ def decide(worker: Worker, config: Config, now: Now) -> Decision:
     if (worker.state, worker.reason) != (State.TUI_BLOCKED, TRUST):
         return Decision(alert=_alert(worker, config, now))
     refusal = trust_refusal(worker, config)
+    if refusal is None and worker.seen and not worker.seen.program.agent and worker.age < _LAUNCH:
+        return Decision(alert=Due(episode_key(worker), _LAUNCH - worker.age))
     attempted = worker.record.attempted
     alert = _alert(worker, config, now)
     if refusal or attempted is None or now.awake - attempted >= config.repeat.enter:
         return Decision(refusal is None, refusal, alert)
     wait = max(attempted + ATTEMPT - now.awake, alert.wait if alert else 0)
     refusal = f"an answer was tried {span(now.awake - attempted)} ago"
-    return Decision(False, refusal, Alert(episode_key(worker), wait))
+    return Decision(False, refusal, Due(episode_key(worker), wait))
 
 
 def trust_refusal(worker: Worker, config: Config) -> str | None:
@@ -74,11 +77,13 @@ def is_live_trust_dialog(seen: Observation) -> bool:
 
 def episode_key(worker: Worker) -> str:
     record = worker.record
+    if worker.reason == UNREADABLE:
+        return UNREADABLE
     frozen = worker.state is State.HUNG and record.state is not State.HUNG
     return f"{worker.state}:{record.changed if frozen else record.episode}"
 
 
-def next_raised(alert: Alert, raised: Raised | None, gap: float, now: Now) -> Raised | None:
+def next_raised(alert: Due, raised: Raised | None, gap: float, now: Now) -> Raised | None:
     """The new entry if the alert goes out now: at first, then after `gap`, then twice that..."""
     if alert.wait > 0:
         return None
@@ -90,31 +95,22 @@ def next_raised(alert: Alert, raised: Raised | None, gap: float, now: Now) -> Ra
     return None
 
 
-def _alert(worker: Worker, config: Config, now: Now) -> Alert | None:
-    after, record = config.after, worker.record
-    if worker.state is State.DEAD:
-        if worker.reason == CLOSED or OUTAGE in record.alerts:
-            return None
-        wait = 0 if worker.reason == SILENT else CONFIRM_DEAD - worker.age
-        if worker.reason == SHELL and record.agent is None and not _shows_agent(worker):
-            wait = max(wait, record.born + START_UP - now.awake)
-        return Alert(episode_key(worker), wait, reminds=worker.reason != GONE)
-    if worker.state is State.UNKNOWN:
-        verified = worker.seen is not None and worker.seen.program.agent is not None
-        unchanged = now.awake - max(record.changed, record.since)
-        return Alert(episode_key(worker), after.dead - unchanged) if verified else None
-    delays = {
-        State.WORKING: None,
-        State.QUEUED: after.queued,
-        State.IDLE: after.idle,
-        State.COMPLETED: after.completed,
-        State.TUI_BLOCKED: after.blocked,
-    }
-    delay = delays.get(worker.state, 0)
-    if delay is None:
+def _alert(worker: Worker, config: Config, now: Now) -> Due | None:
+    """A worker that needs a person is told of, some states after a grace."""
+    after, wait, reminds = config.after, worker.needed_in, True
+    if wait is None:
         return None
-    return Alert(episode_key(worker), delay - worker.age, worker.state is not State.COMPLETED)
-
-
-def _shows_agent(worker: Worker) -> bool:
-    return worker.seen is not None and worker.seen.reading.agent != GENERIC
+    match worker.state:
+        case State.DEAD if OUTAGE in worker.record.alerts:
+            return None
+        case State.DEAD:
+            wait, reminds = worker.death_confirmed_in(now), worker.reason != GONE
+        case State.COMPLETED if after.completed is None:
+            return None  # until it stalls, or ends the watch
+        case State.COMPLETED:
+            wait, reminds = (after.completed or 0) - worker.age, False
+        case State.TUI_BLOCKED:
+            on_show = worker.seen is not None and worker.seen.pane.on_show
+            usual = _BLOCKED_ON_SHOW if on_show else _BLOCKED_UNSEEN
+            wait = (usual if after.blocked is None else after.blocked) - worker.age
+    return Due(episode_key(worker), wait, reminds)

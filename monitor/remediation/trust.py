@@ -12,9 +12,8 @@ from monitor.tmux.keys import Key, press
 from monitor.tmux.people import typist
 from monitor.workers.fleet import Fleet
 
-_SETTLE = 0.3  # an agent draws its dialog a moment before it listens, and draws it in pieces
 _PATIENCE = 3.0
-_GLANCE = 0.1
+_GLANCE, _SLOWEST_GLANCE = 0.005, 0.2
 
 
 class Outcome(Struct, frozen=True):
@@ -27,8 +26,9 @@ def answer(fleet: Fleet, first: Observation, cancelled: Callable[[], bool]) -> O
     keys: list[Key] = []
     try:
         return _answer(fleet, first, keys, cancelled)
-    except TmuxError as error:
-        return Outcome(tuple(keys), failure=str(error).rstrip("."))
+    except Exception as error:  # one worker's failure is its own
+        why = str(error).rstrip(".") if isinstance(error, TmuxError) else repr(error)
+        return Outcome(tuple(keys), failure=why)
 
 
 def _answer(
@@ -37,7 +37,8 @@ def _answer(
     def outcome(failure: str | None) -> Outcome:
         return Outcome(tuple(keys), failure=failure)
 
-    fleet.clock.sleep(_SETTLE)
+    dialog = first.reading.dialog
+    fleet.clock.sleep(dialog.answer.settle if dialog and dialog.answer else 0)
     for _ in range(len(first.reading.menu.options) if first.reading.menu else 0):
         if person := typist(fleet.tmux, first.pane, fleet.clock.now().wall):
             return outcome(person)
@@ -74,7 +75,7 @@ def _responds(fleet: Fleet, before: Observation, key: Key) -> bool:
     pause = _GLANCE
     while fleet.clock.now().awake < deadline:
         fleet.clock.sleep(pause)
-        pause *= 1.5
+        pause = min(1.3 * pause, _SLOWEST_GLANCE)
         seen = fleet.look_now(before.pane)
         if seen is None or seen.program != before.program:
             return True

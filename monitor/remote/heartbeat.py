@@ -7,7 +7,7 @@ import threading
 from functools import cache
 
 ASKED = "BABYSIT_ASKED"  # set for a babysit that another has started, so that it asks no host
-FOLLOWING = "tethered"  # as its value: it ends when its input does
+FOLLOWING = "following"  # as its value: it ends when its input does
 BEAT = 10.0
 
 

@@ -27,8 +27,14 @@ _SETTINGS = (
 )
 
 
+# A command's PATH often lacks the folders that pipx, uv and Homebrew install into.
+_PATH = 'PATH="$PATH:$HOME/.local/bin:/opt/homebrew/bin"'
+
+
 class UnreachableError(BabysitError):
-    pass
+    def __init__(self, host: str | None, why: str) -> None:
+        super().__init__(f"{host} cannot be reached: {why}.")
+        self.why = why
 
 
 class Host(NamedTuple):
@@ -47,9 +53,11 @@ class Host(NamedTuple):
         name = sha256(ascii(self.name).encode()).hexdigest()[:12]
         path = str(sockets / name).replace("%", "%%")
         settings = [f"-o{setting}" for setting in (*_SETTINGS, f'ControlPath="{path}"')]
-        # A command's PATH often lacks the folders that pipx, uv and Homebrew install into.
-        line = f'PATH="$PATH:$HOME/.local/bin:/opt/homebrew/bin" {shlex.join(words)}'
-        return ["ssh", terminal, *settings, "--", str(self.name), line]
+        return ["ssh", terminal, *settings, "--", str(self.name), f"{_PATH} {shlex.join(words)}"]
+
+    def by_hand(self, line: str) -> str:
+        """What a person types here to run that line there."""
+        return shlex.join(["ssh", "-t", str(self.name), f"{_PATH}; {line}"])
 
     def run(
         self, *words: str, given: str = "", timeout: float = 30
@@ -129,8 +137,7 @@ class Host(NamedTuple):
         return self.document(output.rstrip().rpartition("\n")[2])
 
     def unreachable(self, said: str) -> UnreachableError:
-        why = _last_line(said) or "the connection was lost"
-        return UnreachableError(f"{self.name} cannot be reached: {why}.")
+        return UnreachableError(self.name, _last_line(said) or "the connection was lost")
 
     def failure(self, said: str) -> BabysitError:
         why = _last_line(said).removeprefix("Error: ") or "babysit gave no answer"

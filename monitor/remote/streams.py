@@ -13,6 +13,7 @@ from monitor.errors import DIED, TIMED_OUT, BabysitError, described
 from monitor.remote.heartbeat import BEAT, FOLLOWING
 from monitor.remote.host import SSH_FAILED, Host, UnreachableError
 from monitor.support.files import end_of
+from monitor.support.periodic import Periodic
 
 _RETRY_FIRST, _RETRY_AT_MOST = 1.0, 30.0
 
@@ -32,19 +33,15 @@ class Streams:
         self._news: SimpleQueue[News] = SimpleQueue()
         self._running: dict[Host, subprocess.Popen[bytes]] = {}
         self._closed = threading.Event()
+        self.periodic = Periodic()  # its jobs run within `news`
+        self.periodic.every(BEAT, self._beat)
         for host, words in commands.items():
             threading.Thread(target=self._keep_up, args=(host, words), daemon=True).start()
 
     def news(self) -> Iterator[News | None]:
         """Until all have ended. None, a few times a second, when there is nothing new."""
-        beaten = time.monotonic()
         while self._live:
-            if time.monotonic() - beaten > BEAT:
-                beaten = time.monotonic()
-                for process in list(self._running.values()):
-                    with suppress(OSError, ValueError):
-                        assert process.stdin
-                        process.stdin.write(b"\n")
+            self.periodic.run_due()
             try:
                 host, news = self._news.get(timeout=0.2)
             except Empty:
@@ -56,9 +53,16 @@ class Streams:
 
     def close(self) -> None:
         self._closed.set()
+        self.periodic.close()
         for process in list(self._running.values()):
             assert process.stdin
             process.stdin.close()
+
+    def _beat(self) -> None:
+        for process in list(self._running.values()):
+            with suppress(OSError, ValueError):
+                assert process.stdin
+                process.stdin.write(b"\n")
 
     def _keep_up(self, host: Host, words: Callable[[], list[str]]) -> None:
         delay = _RETRY_FIRST

@@ -1,29 +1,34 @@
-"""Slow jobs that a pass starts and a later pass collects, at most one for each worker."""
+"""Slow jobs that a pass starts and a later pass collects, at most one for each key."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
-from monitor.workers.worker import Worker
 
+class Keyed(Protocol):
+    @property
+    def key(self) -> str: ...
+
+
+Owner = TypeVar("Owner", bound=Keyed)
 Result = TypeVar("Result")
 
 
-class BackgroundJobs(Generic[Result]):
+class BackgroundJobs(Generic[Owner, Result]):
     def __init__(self, at_once: int) -> None:
         self._pool = ThreadPoolExecutor(at_once)
-        self.running: dict[str, tuple[Worker, Future[Result]]] = {}
+        self.running: dict[str, tuple[Owner, Future[Result]]] = {}
 
-    def __contains__(self, worker: Worker) -> bool:
-        return worker.identity.key in self.running
+    def __contains__(self, owner: Owner) -> bool:
+        return owner.key in self.running
 
-    def start(self, worker: Worker, job: Callable[[], Result]) -> None:
-        self.running[worker.identity.key] = worker, self._pool.submit(job)
+    def start(self, owner: Owner, job: Callable[[], Result]) -> None:
+        self.running[owner.key] = owner, self._pool.submit(job)
 
-    def finished(self) -> Iterator[tuple[Worker, Result]]:
+    def finished(self) -> Iterator[tuple[Owner, Result]]:
         for key in [key for key, (_, future) in self.running.items() if future.done()]:
-            worker, future = self.running.pop(key)
-            yield worker, future.result()
+            owner, future = self.running.pop(key)
+            yield owner, future.result()
 
     def close(self) -> None:
         """Wait for every job."""

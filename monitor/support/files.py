@@ -4,6 +4,8 @@ import os
 import threading
 from pathlib import Path
 from typing import IO
+from urllib.parse import quote
+from zlib import crc32
 
 _MAX_NAME = 110  # two of these and a suffix fit a file name
 
@@ -31,9 +33,6 @@ def _folder(variable: str, default: str) -> Path:
 
 def escaped(name: str) -> str:
     """Any text as one file name."""
-    from urllib.parse import quote
-    from zlib import crc32
-
     text = quote(name, safe="", errors="replace")
     return text if len(text) <= _MAX_NAME else f"{text[: _MAX_NAME - 9]}-{crc32(text.encode()):08x}"
 
@@ -79,3 +78,11 @@ def write_whole(
 def end_of(file: IO[bytes], size: int) -> str:
     file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
     return file.read(size).decode(errors="replace")
+
+
+def small_file(path: Path) -> bytes | None:
+    """None for anything but a regular file of up to 1 MiB."""
+    try:
+        return path.read_bytes() if path.is_file() and path.stat().st_size <= 1 << 20 else None
+    except OSError:
+        return None

@@ -5,10 +5,11 @@ import re
 import tempfile
 from enum import Enum
 from functools import reduce
+from typing import Protocol
 
 from classifiers.screen import plain
-from monitor.observe.observer import Observation
 from monitor.tmux.client import Tmux, version_number
+from monitor.tmux.panes import Pane
 
 _MAX_ROW = 120
 _DONE = "typed"
@@ -21,13 +22,22 @@ class Key(Enum):
     DOWN = "\x1b[B"
 
 
-def press(tmux: Tmux, seen: Observation, key: Key, rows: list[int]) -> bool:
+class Seen(Protocol):
+    """A pane and its screen, as they were read."""
+
+    @property
+    def pane(self) -> Pane: ...
+    @property
+    def text(self) -> str: ...
+
+
+def press(tmux: Tmux, seen: Seen, key: Key, rows: list[int]) -> bool:
     """Type `key` if the pane is still as `seen`, down to the text of `rows`."""
     buffer = _buffer_name()
     return _paste(tmux, seen, rows, buffer, ["set-buffer", "-b", buffer, key.value], _raw(seen))
 
 
-def paste(tmux: Tmux, seen: Observation, text: str, rows: list[int]) -> bool:
+def paste(tmux: Tmux, seen: Seen, text: str, rows: list[int]) -> bool:
     """Paste `text`, which holds no control characters, under the same condition as `press`."""
     buffer, flags = _buffer_name(), "-p"
     if seen.pane.modes:  # tmux would ask copy mode, not the agent, whether to mark a paste
@@ -43,13 +53,13 @@ def _buffer_name() -> str:
     return f"babysit-{os.urandom(8).hex()}"
 
 
-def _raw(seen: Observation) -> str:
+def _raw(seen: Seen) -> str:
     """tmux 3.7 spells out the control characters of a paste unless it is told not to."""
     return "-S" if version_number(seen.pane.version) >= (3, 7) else ""
 
 
 def _paste(
-    tmux: Tmux, seen: Observation, rows: list[int], buffer: str, fill: list[str], flags: str
+    tmux: Tmux, seen: Seen, rows: list[int], buffer: str, fill: list[str], flags: str
 ) -> bool:
     # Unlike send-keys, a paste reaches a pane in copy mode and is never repeated to other panes.
     pane = seen.pane.id
@@ -66,7 +76,7 @@ def _paste(
     return tmux.attempt(*fill, ";", *test)[0] == _DONE
 
 
-def _unchanged(seen: Observation, rows: list[int]) -> str:
+def _unchanged(seen: Seen, rows: list[int]) -> str:
     """A tmux format that is true while the same program shows the same rows in the same places."""
     pane = seen.pane
     expected = {

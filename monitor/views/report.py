@@ -1,21 +1,24 @@
 """Prints a watch's events, as lines for a person or as JSON for a program."""
 
-import os
 import shutil
 import sys
-import threading
 import time
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from monitor.support.clock import iso
+from monitor.support.secrets import masked
 from monitor.support.text import one_line
 from monitor.views import rows
+from monitor.views.streams import LineWriter
 from monitor.views.table import COLOURS, table
 from monitor.watch.events import Kind, WatchEvent
+
+_STDOUT, _STDERR = 1, 2
 
 
 def terminal_width() -> int | None:
@@ -23,13 +26,15 @@ def terminal_width() -> int | None:
 
 
 class Reporter:
+    """Any thread may call it. What it is given is written by the time that it has closed."""
+
     def __init__(self, *, as_json: bool) -> None:
-        self._as_json = as_json
-        self._lock = threading.Lock()  # a channel reports its failure from another thread
+        self._as_json, self._lines = as_json, LineWriter()
+        self.close = self._lines.close
 
     def __call__(self, event: WatchEvent) -> None:
         if event.kind == "table" and not self._as_json:
-            _write(table(list(map(rows.of_worker, event.workers)), terminal_width()))
+            self._table(list(map(rows.of_worker, event.workers)))
         else:
             self.fields(_fields(event))
 
@@ -40,25 +45,31 @@ class Reporter:
     def fields(self, fields: dict[str, Any]) -> None:
         """An event as JSON has it, which is how another machine's arrive."""
         kind, message = fields.get("event"), one_line(str(fields.get("message")))
-        with self._lock:
-            if kind == "alert":
-                _write(f"[NOTIFY] {message}", err=True)
-            elif kind == "warning":
-                _write(f"babysit: {message}", err=True)
-            if self._as_json:
-                _write(msgspec.json.encode(fields).decode())
-            elif kind == "table":
-                _write(table(list(map(rows.of_json, fields["workers"])), terminal_width()))
-            elif kind not in ("alert", "warning"):
-                if "session" in fields:
-                    message = state_line(fields["name"], fields["state"], message)
-                _write(message if kind == "start" else f"{time.strftime('[%H:%M:%S]')} {message}")
+        write = partial(self._lines.write, matters=kind in ("alert", "end"))
+        if kind == "alert":
+            write(_STDERR, f"[NOTIFY] {message}")
+        elif kind == "warning":
+            write(_STDERR, f"babysit: {message}")
+        if self._as_json:
+            write(_STDOUT, msgspec.json.encode(fields).decode())
+        elif kind == "table":
+            self._table(list(map(rows.of_json, fields["workers"])))
+        elif kind not in ("alert", "warning"):
+            if "session" in fields:
+                message = state_line(fields["name"], fields["state"], message)
+            write(
+                _STDOUT, message if kind == "start" else f"{time.strftime('[%H:%M:%S]')} {message}"
+            )
+
+    def _table(self, listed: list[rows.Row]) -> None:
+        self._lines.write(_STDOUT, table(listed, terminal_width()))
 
 
 def _fields(event: WatchEvent) -> dict[str, object]:
     fields: dict[str, object] = {"event": event.kind, "time": iso(event.time)}
-    if event.id:
-        fields["id"] = event.id
+    if alert := event.alert:
+        fields |= {"alert": replace(alert, text=masked(alert.text))}
+        fields |= {"id": alert.id} if alert.id else {}
     if event.worker:
         fields |= event.worker.as_json()
     if event.kind == "table":
@@ -69,13 +80,3 @@ def _fields(event: WatchEvent) -> dict[str, object]:
 def state_line(name: str, state: str, message: str) -> str:
     coloured = click.style(one_line(state), fg=COLOURS.get(state))
     return f"{one_line(name)}: {coloured} — {one_line(message)}"
-
-
-def _write(text: str, *, err: bool = False) -> None:
-    """A reader that has gone must not end the watch: it still has dialogs and channels to serve."""
-    stream = sys.stderr if err else sys.stdout
-    try:
-        click.echo(text, err=err)
-    except OSError:
-        with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), stream.fileno())

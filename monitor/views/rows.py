@@ -6,11 +6,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from classifiers import State
-from classifiers.states import BACKGROUND_SHELL, BUSY
 from monitor.errors import BabysitError
 from monitor.support.text import one_line
-from monitor.workers.record import CLOSED
 from monitor.workers.worker import Worker
 
 
@@ -21,6 +18,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
     host: str | None = None
     state: str
     reason: str | None = None
+    needs_person: bool = False
     since: float
     agent: str | None = None
     pr: int | None = None
@@ -34,13 +32,6 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
     def key(self) -> tuple[str | None, str]:
         return self.host, self.target
 
-    @property
-    def needs_person(self) -> bool:
-        if self.kind == "run":
-            return self.breakpoint is not None
-        at_ease = self.state in (*BUSY, State.IDLE, State.UNKNOWN)
-        return not at_ease and self.reason not in (BACKGROUND_SHELL, CLOSED)
-
 
 def of_worker(worker: Worker) -> Row:
     return Row(
@@ -49,6 +40,7 @@ def of_worker(worker: Worker) -> Row:
         kind="command" if worker.wrapped else "worker",
         state=worker.state,
         reason=worker.reason,
+        needs_person=worker.needs_person,
         since=worker.since,
         agent=worker.record.agent,
         pr=worker.pr,

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from monitor.notify.alert import Alert
 from monitor.workers.worker import Worker
 
 Kind = Literal[
@@ -18,7 +19,7 @@ class WatchEvent(Struct, frozen=True):
     message: str
     worker: Worker | None = None
     workers: tuple[Worker, ...] = ()
-    id: str | None = None  # an alert's, the same in every watch that shows it
+    alert: Alert | None = None
 
 
 Listener = Callable[[WatchEvent], None]

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 
 from msgspec import Struct
 
 from classifiers import State
-from monitor.errors import DIED, TmuxDownError
+from monitor.errors import DIED, TmuxDownError, TmuxError
+from monitor.notify.wording import listed
 from monitor.support.clock import Now, span
 from monitor.watch.events import Kind, Listener, WatchEvent
 from monitor.watch.supervisor import Pass, Supervisor
+from monitor.workers.cues import Chore
+from monitor.workers.fleet import EVERYTHING, THOROUGH, Cue
 from monitor.workers.record import OUTAGE
 from monitor.workers.worker import Worker
 
@@ -23,6 +27,7 @@ _RESTORE = 30.0  # after tmux returns, its workers get this long to return too
 class WatchEnd(Struct, frozen=True):
     exit_code: int
     message: str
+    by_signal: bool = False
 
 
 def yielding(files: Sequence[Path], now: Now) -> WatchEnd | None:
@@ -41,7 +46,7 @@ class Lifecycle:
     ) -> None:
         self._supervisor, self._fleet, self._emit = supervisor, supervisor.fleet, emit
         self._minutes, self._keep_watching = minutes, keep_watching
-        self._started = self._reported = self._fleet.clock.now().awake
+        self._started = self._fleet.clock.now().awake
         self._introduced = False
         self._outage = False
         self._settled: float | None = None
@@ -50,52 +55,51 @@ class Lifecycle:
     def seconds_left(self) -> float:
         return self._started + self._minutes * 60 - self._fleet.clock.now().awake
 
-    def tick(self) -> WatchEnd | None:
-        if ending := yielding(self._fleet.config.yield_to, self._fleet.clock.now()):
-            return ending
-        first = not self._introduced
-        done = self._supervisor.step(thorough=first, introduce=self._introduce if first else None)
-        now = self._fleet.clock.now()
+    def chores(self) -> list[Chore]:
+        return [(REPORT_EVERY, self.report)]
+
+    def tick(self, cue: Cue = EVERYTHING) -> WatchEnd | None:
+        if cue.poll and (end := yielding(self._fleet.config.yield_to, self._fleet.clock.now())):
+            return end
+        done = self._supervisor.step(cue, None if self._introduced else self._introduce)
         self._note_outage(done)
-        self._report(done.workers, now)
-        if self._has_settled(done, now) and (ending := self._conclude()):
-            return ending
+        settled = (cue.poll or _all_over(done.workers)) and self._has_settled(done)
+        if settled and (end := self._conclude()):
+            return end
         if self.seconds_left() <= 0:
+            self._supervisor.announce_leaving(f"A watch has run its {self._minutes:g} min.")
             return WatchEnd(0, f"Time is up after {self._minutes:g} min.")
         return None
 
-    def _introduce(self, workers: list[Worker]) -> None:
-        self._introduced = True
-        listed = ", ".join(worker.description for worker in workers[:8])
-        more = f" and {len(workers) - 8} more" if len(workers) > 8 else ""
-        poll, dry = self._fleet.config.poll, "" if self._fleet.records.saving else " Dry run."
-        self._say(
-            "start",
-            f"Watching {listed or 'for workers'}{more}. "
-            f"Polling every {poll:g}s, for at most {self._minutes:g} min.{dry}",
-        )
-        if not workers and self._fleet.server and (count := self._fleet.count_other_agents()):
-            agents = "1 agent is" if count == 1 else f"{count} agents are"
-            self._say("note", f"No worker matches, but {agents} running. Try --agents.")
-
-    def _note_outage(self, done: Pass) -> None:
-        if bool(done.outage) != self._outage:
-            self._outage = bool(done.outage)
-            self._say("note", f"{done.outage} Waiting for it." if done.outage else "tmux is back.")
-
-    def _report(self, workers: list[Worker], now: Now) -> None:
-        if now.awake - self._reported < REPORT_EVERY:
-            return
-        self._reported = now.awake
-        selection = self._fleet.discovery.selection
+    def report(self) -> None:
+        workers, selection = self._fleet.workers.values(), self._fleet.discovery.selection
         if workers and not selection.names and not selection.commands:
-            self._emit(WatchEvent("table", now.wall, "", workers=tuple(workers)))
+            self._emit(WatchEvent("table", self._fleet.clock.now().wall, "", workers=(*workers,)))
             return
         for worker in workers:
             if worker.state is State.WORKING:
                 self._say("progress", worker.activity, worker)
 
-    def _has_settled(self, done: Pass, now: Now) -> bool:
+    def _introduce(self, workers: list[Worker]) -> None:
+        self._introduced = True
+        who = listed([worker.description for worker in workers]) or "for workers"
+        limit = (
+            f"for at most {self._minutes:g} min" if self._minutes < inf else "with no time limit"
+        )
+        poll, dry = self._fleet.config.poll, "" if self._fleet.records.saving else " Dry run."
+        self._say("start", f"Watching {who}. Polling every {poll:g}s, {limit}.{dry}")
+        with suppress(TmuxError):
+            if not workers and self._fleet.server and (count := self._fleet.count_other_agents()):
+                agents = "1 agent is" if count == 1 else f"{count} agents are"
+                self._say("note", f"No worker matches, but {agents} running. Try --agents.")
+
+    def _note_outage(self, done: Pass) -> None:
+        if bool(done.outage) != self._outage:
+            self._outage, cause = bool(done.outage), str(done.outage).rstrip(".")
+            self._say("note", f"{cause}. Waiting for it." if done.outage else "tmux is back.")
+
+    def _has_settled(self, done: Pass) -> bool:
+        now = self._fleet.clock.now()
         if done.workers:
             died = {name: last for name, last in self._last.items() if last.died and not last.seen}
             self._last = died | {worker.name: worker for worker in done.workers}
@@ -110,7 +114,7 @@ class Lifecycle:
 
     def _conclude(self) -> WatchEnd | None:
         """Look once more, with git's latest word, for the closing alert names uncommitted work."""
-        workers = self._supervisor.step(thorough=True).workers
+        workers = self._supervisor.step(THOROUGH).workers
         if not _all_over(workers):
             return None
         self._supervisor.announce_completion(workers)

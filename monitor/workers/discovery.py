@@ -1,15 +1,14 @@
 """Who the workers are: it finds the selected panes, and remembers those that have gone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from classifiers import Catalog
-from monitor.errors import BabysitError
+from monitor.errors import BabysitError, TmuxError
 from monitor.observe import ao
-from monitor.observe.observer import Observation, Observer
-from monitor.support.clock import Now
+from monitor.observe.observer import Observation
 from monitor.tmux.client import Tmux
 from monitor.tmux.panes import Pane, note_agent_panes, pane_of
 from monitor.workers import naming
@@ -17,80 +16,28 @@ from monitor.workers.record import Record
 from monitor.workers.selection import Selection, SharedName, workers_among
 from monitor.workers.worker import Identity
 
-_REREAD_AO = 10.0
-
 
 class Discovery:
     def __init__(
-        self,
-        selection: Selection,
-        tmux: Tmux,
-        catalog: Catalog,
-        recorded: Mapping[str, Record],
-        *,
-        take_over: bool,
+        self, selection: Selection, tmux: Tmux, recorded: Mapping[str, Record], *, take_over: bool
     ) -> None:
         """With `take_over`, recorded workers that have gone since their last look are missed."""
         self.selection = selection
         self.identities: dict[str, Identity] = {}
-        self._tmux, self._observer = tmux, Observer(tmux, catalog)
+        self.dropped: list[str] = []  # workers that another has replaced, for the caller to take
+        self._tmux = tmux
         self._skipped = None if selection.own_pane else tmux.own_pane
         self._earlier = {
             key: record for key, record in recorded.items() if take_over and key[:1].isdigit()
         }  # panes
         self._wanted = {key for key, record in recorded.items() if record.agent}
         self._begun = False
-        self._unchecked: dict[str, str] = {}  # by session: the name that the user gave for it
+        self._unchecked: dict[str, tuple[str, set[str]]] = {}  # by session: its name, and panes
         self._ao = ao.read_workers()
-        self._ao_read: float | None = None
-
-    def call(self, panes: Sequence[Pane], now: Now) -> list[tuple[Identity, Observation | None]]:
-        """Each worker, with None for one whose pane has gone. `begin` comes first."""
-        if self._ao_read is None:
-            self._ao_read = now.awake
-        elif now.awake - self._ao_read >= _REREAD_AO:
-            self._ao, self._ao_read = ao.read_workers(), now.awake
-        sessions, covered = self._sessions(panes)
-        observed = self._observer.observe([p for group in sessions for p in group], now)
-        present: dict[str, tuple[Identity, Observation | None]] = {}
-        unnoted, with_session = [], set()
-        for group in sessions:
-            if own := [observed[pane.id] for pane in group if pane.id in observed]:
-                agent_panes, noted = naming.agent_panes(own), own[0].pane.agent_panes.split()
-                unnoted += [observed[id_].pane for id_ in agent_panes if id_ not in noted]
-                for seen in self._workers(own, covered):
-                    key = seen.pane.key
-                    explicit = key in covered and self.selection.is_explicit
-                    identity = Identity(key, "", explicit, self._ao.get(seen.pane.session))
-                    present[key] = _named(identity, seen.pane, agent_panes), seen
-                for key in {
-                    own[0].pane.key_of(id_) for id_ in agent_panes
-                } & self.identities.keys():
-                    self.identities[key] = _named(self.identities[key], own[0].pane, agent_panes)
-                    with_session.add(key)
-        note_agent_panes(self._tmux, unnoted)
-        self._wanted.update(key for key, (_, seen) in present.items() if seen and seen.agent)
-        existing = {seen.pane.key for seen in observed.values()}
-        newcomers = {
-            identity.name for key, (identity, _) in present.items() if key not in self.identities
-        }
-        gone = {
-            key: (replace(identity, session_lives=key in with_session), None)
-            for key, identity in self.identities.items()
-            if key not in existing and identity.name not in newcomers
-        }
-        self.identities = {key: identity for key, (identity, _) in (present | gone).items()}
-        self._check_names(panes)
-        return [*present.values(), *gone.values()]
-
-    def follow(self, keys: Sequence[str]) -> None:
-        """From now on the workers are these panes, which need not exist. There is at least one."""
-        self.selection, self._begun = replace(self.selection, names=tuple(keys)), True
-        self._wanted.update(keys)
-
-    def forget(self, key: str) -> None:
-        self.identities.pop(key, None)
-        self._wanted.discard(key)
+        self._listing: Sequence[Pane] | None = None  # None when the rest must be worked out anew
+        self._panes: dict[str, Pane] = {}
+        self._covered: set[str] = set()  # the panes that are asked for
+        self._sessions: dict[str, list[str]] = {}
 
     def begin(self, panes: Sequence[Pane]) -> None:
         """The first time only: resolve the names, and take over the recorded workers."""
@@ -105,8 +52,8 @@ class Discovery:
                 raise naming.unknown_name(name, panes)
             if {pane_of(place[1]) for place in live if found in place} == {self._skipped}:
                 raise BabysitError(f"{name!r} is the pane that babysit itself runs in.")
-            if any(found == session for session, _ in live):
-                self._unchecked[found] = name
+            if keys := {key for session, key in (*live, *earlier) if session == found}:
+                self._unchecked[found] = name, keys
             names.append(found)
         self.selection = selection = replace(self.selection, names=tuple(names))
         self._wanted.update(names)
@@ -119,42 +66,104 @@ class Discovery:
                 self.identities[key] = Identity(key, name, False, self._ao.get(session))
         self._begun = True
 
-    def _sessions(self, panes: Sequence[Pane]) -> tuple[list[list[Pane]], set[str]]:
-        """The sessions that may hold a worker, and the keys of the panes that are asked for.
+    def follow(self, keys: Sequence[str]) -> None:
+        """From now on the workers are these panes, which need not exist. There is at least one."""
+        self.selection, self._begun = replace(self.selection, names=tuple(keys)), True
+        self._wanted.update(keys)
+        self._listing = None
 
-        Each session is whole, for a worker's name depends on its neighbours.
+    def forget(self, key: str) -> None:
+        self.identities.pop(key, None)
+        self._wanted.discard(key)
+
+    def reread_ao(self) -> None:
+        if (workers := ao.read_workers()) != self._ao:
+            self._ao, self._listing = workers, None
+
+    def panes_to_observe(self, listing: Sequence[Pane]) -> dict[str, Pane]:
+        """By key, all the panes of each session that may hold a worker. `begin` comes first.
+
+        A session is whole, for a worker's name depends on its neighbours.
         """
-        listings, sessions = defaultdict(list), defaultdict(list)
-        for pane in panes:
-            listings[pane.id].append(pane)
-        for shared in listings.values():
-            home = naming.home_of(shared, self._ao) if shared[1:] else shared[0]
-            sessions[home.session].append(home)
-        covered = {p.key for p in panes if self.selection.covers(p.session, p.key, self._ao)}
-        return [group for group in sessions.values() if self._matters(group, covered)], covered
+        if listing == self._listing:
+            return self._panes
+        shared, sessions = defaultdict(list), defaultdict(list)
+        for pane in listing:
+            shared[pane.id].append(pane)
+        for same in shared.values():
+            home = naming.home_of(same, self._ao) if same[1:] else same[0]
+            sessions[home.session_id].append(home)
+        covers = self.selection.covers
+        self._covered = {pane.key for pane in listing if covers(pane.session, pane.key, self._ao)}
+        kept = {id_: panes for id_, panes in sessions.items() if self._matters(panes)}
+        self._sessions = {id_: [pane.key for pane in panes] for id_, panes in kept.items()}
+        self._panes = {pane.key: pane for panes in kept.values() for pane in panes}
+        self._listing = listing
+        return self._panes
 
-    def _matters(self, session: list[Pane], covered: set[str]) -> bool:
+    def identify(self, looked: Iterable[str], latest: Mapping[str, Observation]) -> list[str]:
+        """Take in the panes that were looked at. Returns the keys of the workers that concerns."""
+        looked, known = set(looked), set(self.identities)
+        touched = {latest[key].pane.session_id for key in looked}
+        concerned, unnoted = [], []
+        for id_ in filter(touched.__contains__, self._sessions):
+            session = [latest[key] for key in self._sessions[id_] if key in latest]
+            agent_panes, some = naming.agent_panes(session), session[0].pane
+            new = set(agent_panes) - set(some.agent_panes.split())
+            unnoted += [seen.pane for seen in session if seen.pane.id in new]
+            found = {seen.pane.key: self._identity(seen) for seen in self._workers(session)}
+            for key in map(some.key_of, agent_panes):
+                if key in known and key not in latest:  # it has gone, and its session has not
+                    found[key] = self.identities[key]
+            for key, unnamed in found.items():
+                identity = _named(unnamed, some, agent_panes)
+                if key in looked or identity != self.identities.get(key):
+                    concerned.append(key)
+                self.identities[key] = identity
+            for key in set(self._sessions[id_]) & latest.keys() - found.keys():
+                self._drop(key)
+        with suppress(TmuxError):  # the next look tries again
+            note_agent_panes(self._tmux, unnoted)
+        if newcomers := {self.identities[key].name for key in concerned if key not in known}:
+            for key in self.gone(latest):
+                if self.identities[key].name in newcomers:
+                    self._drop(key)
+        self._check_names()
+        return [key for key in concerned if key in self.identities]
+
+    def gone(self, latest: Mapping[str, Observation]) -> list[str]:
+        return sorted(self.identities.keys() - latest.keys())
+
+    def session_lives(self, record: Record) -> bool:
+        return any(pane.session == record.session for pane in self._listing or ())
+
+    def _drop(self, key: str) -> None:
+        if self.identities.pop(key, None):
+            self.dropped.append(key)
+
+    def _matters(self, session: list[Pane]) -> bool:
         earlier = map(session[0].key_of, session[0].agent_panes.split())
-        return any(self._may_be(pane, covered) for pane in session) or any(
-            key in self.identities for key in earlier
-        )
+        return any(map(self._may_be, session)) or any(key in self.identities for key in earlier)
 
-    def _may_be(self, pane: Pane, covered: set[str]) -> bool:
+    def _may_be(self, pane: Pane) -> bool:
         # A known worker stays one when its session is renamed.
-        asked = self.selection.agents or pane.key in covered or pane.key in self.identities
+        asked = self.selection.agents or pane.key in self._covered or pane.key in self.identities
         return asked and pane.id != self._skipped
 
-    def _workers(self, session: list[Observation], covered: set[str]) -> list[Observation]:
-        candidates = [seen for seen in session if self._may_be(seen.pane, covered)]
-        needs_one = any(seen.pane.key in covered for seen in candidates)
+    def _workers(self, session: list[Observation]) -> list[Observation]:
+        candidates = [seen for seen in session if self._may_be(seen.pane)]
+        self._wanted.update(seen.pane.key for seen in candidates if seen.agent)
+        needs_one = any(seen.pane.key in self._covered for seen in candidates)
         return workers_among(candidates, self._wanted, needs_one)
 
-    def _check_names(self, panes: Sequence[Pane]) -> None:
+    def _identity(self, seen: Observation) -> Identity:
+        explicit = seen.pane.key in self._covered and self.selection.is_explicit
+        return Identity(seen.pane.key, "", explicit, self._ao.get(seen.pane.session))
+
+    def _check_names(self) -> None:
         """Once: refuse a session's name that does not mean what the command needs."""
         unchecked, self._unchecked = self._unchecked, {}
-        for session, name in unchecked.items():
-            keys = {pane.key for pane in panes if pane.session == session}
-            keys |= {key for key, record in self._earlier.items() if record.session == session}
+        for name, keys in unchecked.values():
             workers = [identity for key, identity in self.identities.items() if key in keys]
             if not workers:
                 raise naming.closed(name)
@@ -174,6 +183,4 @@ def _named(identity: Identity, pane: Pane, agent_panes: Sequence[str]) -> Identi
     name = naming.name_of(pane.session, id_, agent_panes)
     shares = name != pane.session
     formerly = (pane.session, pane.created) if shares and agent_panes[0] == id_ else None
-    return replace(
-        identity, name=name, shares_session=shares, session_lives=True, formerly=formerly
-    )
+    return replace(identity, name=name, shares_session=shares, formerly=formerly)

@@ -1,28 +1,49 @@
 """The one pass that every command shares: observe, classify and track the selected workers."""
 
+from collections.abc import Collection, Container
 from functools import partial
+from math import inf
+from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from classifiers import Catalog
+from classifiers import Catalog, State
 from classifiers.states import RESTING
 from monitor.config import Config
-from monitor.errors import TmuxDownError
+from monitor.errors import TmuxDownError, TmuxError, TmuxMissingError, TmuxSilentError
 from monitor.observe.checkouts import Checkout, Checkouts
-from monitor.observe.observer import Observation, Observer, observe_now
+from monitor.observe.observer import Observation, Observer, observe_now, observe_once, unreadable
+from monitor.observe.sources import claude_status
 from monitor.observe.wrapped import observe_commands
 from monitor.support.clock import Clock, Now
 from monitor.tmux.client import Tmux
-from monitor.tmux.panes import Pane, list_panes
+from monitor.tmux.panes import FEW_PANES, Pane, PaneLister, list_panes
+from monitor.workers import timers
 from monitor.workers.discovery import Discovery
 from monitor.workers.record import Record
 from monitor.workers.selection import Selection
 from monitor.workers.store import RecordStore
-from monitor.workers.tracking import track, track_command, track_gone
+from monitor.workers.tracking import next_change, track, track_command, track_gone
 from monitor.workers.worker import Identity, Worker, assess, assess_command
 
-_ASK_GIT_AT_REST = 60.0
-_ASK_GIT = 300.0
+RECHECK = 5.0  # a process can stop, and a record change, with no sign in tmux
+_MID_REDRAW = 0.25  # how long a screen that stops making sense is given to finish drawing
+_ASK_GIT_WHILE_UNCOMMITTED, _ASK_GIT = 60.0, 300.0
+_TRY_AGAIN = 0.05
+
+
+class Cue(NamedTuple):
+    """What a pass is to look at."""
+
+    poll: bool = False  # list the panes, and look at those that have changed
+    keys: Collection[str] = ()
+    everything: bool = False
+    thorough: bool = False  # wait for git's latest word
+
+
+EVERYTHING = Cue(poll=True, everything=True)
+THOROUGH = EVERYTHING._replace(thorough=True)
 
 
 class Fleet:
@@ -37,70 +58,78 @@ class Fleet:
         saving: bool = False,
         take_over: bool = False,
     ) -> None:
-        """Only a fleet that is `saving` writes anything. For `take_over`, see `Roster`."""
+        """Only a fleet that is `saving` writes any file. For `take_over`, see `Discovery`."""
         self.tmux, self.config, self.catalog, self.clock = tmux, config, catalog, clock
-        self.records = RecordStore(tmux.socket, clock, saving=saving)
-        self.discovery = Discovery(
-            selection, tmux, catalog, self.records.saved(), take_over=take_over
-        )
+        self.records = RecordStore(tmux.address, clock, saving=saving)
+        self.discovery = Discovery(selection, tmux, self.records.saved(), take_over=take_over)
+        self.observer = Observer(tmux, catalog)
+        self.workers: dict[str, Worker] = {}  # each as it was when last looked at
+        self.deadlines: dict[str, float] = {}  # the near ones, by worker
         self.server: str | None = None  # the one that answered last
-        self._checkouts = Checkouts()
-        self._commands: dict[str, Worker] = {}
+        self.retried: TmuxError | None = None  # the latest failure that a second try got over
+        self._list, self._checkouts = PaneLister(tmux), Checkouts()
+        self._rechecked = -inf
+        self._redrawing: set[str] = set()
 
     def close(self) -> None:
         self._checkouts.close()
 
     def look(self, *, thorough: bool = False, panes: list[Pane] | None = None) -> list[Worker]:
-        """Every worker as it is now. Only a `thorough` look waits for git's latest word."""
-        now = self.clock.now()
+        """Every worker as it is now."""
+        self.advance(THOROUGH if thorough else EVERYTHING, panes)
+        return list(self.workers.values())
+
+    def advance(self, cue: Cue, panes: list[Pane] | None = None) -> list[Worker]:
+        """One pass. Returns the workers that it looked at. `panes` stands in for tmux's list."""
+        if not cue.poll and not cue.keys:
+            return []
+        now, latest = self.clock.now(), self.observer.latest
+        few = len(cue.keys) <= FEW_PANES and all(key in latest for key in cue.keys)
+        if not cue.poll and few and (refreshed := self._refresh(cue, now)) is not None:
+            return refreshed
         if panes is None:
-            panes = list_panes(self.tmux) if self.discovery.selection.needs_tmux else []
+            panes = self._listing() if self.discovery.selection.needs_tmux else []
         self.server = panes[0].server if panes else None
-        tracked = []
         self.discovery.begin(panes)
-        earlier = set(self.discovery.identities)
-        for identity, seen in self.discovery.call(panes, now):
-            if record := self._track(identity, seen, now):
-                tracked.append((identity, record, seen))
-        for key in earlier - self.discovery.identities.keys():
-            self.forget(key)
-        if thorough:
-            for identity, record, _ in tracked:
-                self._checkout(identity, record, now, thorough)
-            self._checkouts.wait()
-        workers = [
-            assess(
-                replace(identity, checkout=self._checkout(identity, record, now, thorough)),
-                record,
-                seen,
-                self.config.after,
-                now,
-            )
-            for identity, record, seen in tracked
-        ]
-        self._checkouts.keep_only({worker.folder for worker in workers})
+        observed = self.discovery.panes_to_observe(panes)
+        also: Container[str] = {*cue.keys, *self._redrawing}
+        if cue.everything or now.awake - self._rechecked >= RECHECK:
+            also, self._rechecked = observed, now.awake
+        looked = self.observer.observe(observed, now, also)
+        self._redrawing.clear()
+        keys = self.discovery.identify(looked, latest)
+        workers = self._update([*dict.fromkeys([*keys, *self.discovery.gone(latest)])], cue, now)
+        if also is observed:
+            self._checkouts.keep_only({worker.folder for worker in self.workers.values()})
         return workers + self.look_at_commands()
 
-    def look_even_if_down(self, *, thorough: bool = False) -> list[Worker]:
-        """`look`, with a server that is not running taken to have no panes."""
+    def advance_even_if_down(self, cue: Cue) -> list[Worker]:
+        """`advance`, with a server that is not running taken to have no panes."""
         try:
-            return self.look(thorough=thorough)
+            return self.advance(cue)
         except TmuxDownError:
-            return self.look(panes=[])
+            return self.advance(EVERYTHING, [])
 
     def look_at_commands(self) -> list[Worker]:
-        now, selection, workers = self.clock.now(), self.discovery.selection, []
+        now, selection = self.clock.now(), self.discovery.selection
+        if not selection.commands and not selection.running_commands:
+            return []
+        # One that was named, and then pruned, stays as it was last seen.
+        for worker in [worker for worker in self.workers.values() if worker.wrapped]:
+            self.deadlines.pop(worker.key, None)
+            if worker.name not in selection.commands:
+                del self.workers[worker.key]
         for command in observe_commands(selection.commands, selection.running_commands):
-            record = self.records.update(
-                command.key, partial(track_command, command=command, now=now)
-            )
-            workers.append(assess_command(command, record, now))
-        found = {worker.name: worker for worker in workers}
-        # One that was pruned stays as it was last seen.
-        self._commands = {
-            id_: last for id_, last in self._commands.items() if id_ in selection.commands
-        } | found
-        return list(self._commands.values())
+            change = partial(track_command, command=command, now=now)
+            record = self.records.update(command.key, change)
+            self.workers[command.key] = assess_command(command, record, now)
+        return [worker for worker in self.workers.values() if worker.wrapped]
+
+    def revisit(self, key: str, seconds: float) -> None:
+        """Have a pass look at this worker after that long, until it is next looked at."""
+        if seconds <= RECHECK + self.config.poll:  # a recheck comes before any later one
+            at = self.clock.now().awake + seconds
+            self.deadlines[key] = min(at, self.deadlines.get(key, inf))
 
     def look_now(self, pane: Pane) -> Observation | None:
         """One pane at this instant. Any thread may call this."""
@@ -109,36 +138,122 @@ class Fleet:
     def count_other_agents(self) -> int:
         """The agents on this server, whatever the selection."""
         panes = [pane for pane in list_panes(self.tmux) if pane.id != self.tmux.own_pane]
-        observed = Observer(self.tmux, self.catalog).observe(panes, self.clock.now())
-        return sum(seen.agent is not None for seen in observed.values())
+        observed = observe_once(self.tmux, self.catalog, panes, self.clock.now())
+        return sum(seen.agent is not None for seen in observed)
 
     def forget(self, key: str) -> None:
         self.discovery.forget(key)
         self.records.forget(key)
+        self.workers.pop(key, None)
+        self.deadlines.pop(key, None)
 
-    def _track(self, identity: Identity, seen: Observation | None, now: Now) -> Record | None:
-        known = None if seen else self.records.get(identity.key)
+    def _listing(self) -> list[Pane]:
+        try:
+            return self._list()
+        except (TmuxMissingError, TmuxSilentError):
+            raise
+        except TmuxError as error:
+            if isinstance(error, TmuxDownError) and self.server is None:
+                raise
+            self.clock.sleep(_TRY_AGAIN)
+            panes, self.retried = self._list(), error
+            return panes
 
-        def change(before: Record | None) -> Record:
-            if seen:
-                after = track(before, seen, now)
-            else:
-                assert known
-                after = track_gone(before or known, now)
-            return after if after.name == identity.name else replace(after, name=identity.name)
+    def _refresh(self, cue: Cue, now: Now) -> list[Worker] | None:
+        """Only the cue's panes. None if that takes a poll, for one has gone or tmux failed."""
+        latest = self.observer.latest
+        try:
+            looked = self.observer.refresh([latest[key].pane for key in cue.keys], now)
+        except TmuxSilentError:
+            raise
+        except TmuxError:
+            return None
+        if looked is None:
+            return None
+        # Waking on output, we often come between a screen's being cleared and its being drawn.
+        torn = {key for key in looked if self._has_lost_its_sense(key)} - self._redrawing
+        self._redrawing = self._redrawing.difference(looked) | torn
+        for key in torn:
+            self.deadlines[key] = now.awake + _MID_REDRAW
+        whole = [key for key in looked if key not in torn]
+        return self._update(self.discovery.identify(whole, latest), cue, now)
 
-        return self.records.update(identity.key, change) if seen or known else None
+    def _has_lost_its_sense(self, key: str) -> bool:
+        known = self.workers.get(key)
+        return (
+            self.observer.latest[key].reading.state is State.UNKNOWN
+            and known is not None
+            and known.seen is not None
+            and known.seen.reading.state is not State.UNKNOWN
+        )
 
-    def _checkout(
-        self, identity: Identity, record: Record, now: Now, thorough: bool
-    ) -> Checkout | None:
-        if thorough:
-            not_before = now.awake
-        elif record.state in RESTING:
+    def _update(self, keys: list[str], cue: Cue, now: Now) -> list[Worker]:
+        identities = self.discovery.identities
+        while self.discovery.dropped:
+            self.forget(self.discovery.dropped.pop())
+        tracked = [found for key in keys if (found := self._track(identities[key], now))]
+        if cue.thorough:
+            for identity, record, _ in tracked:
+                self._checkout(identity, record, now, cue)
+            self._checkouts.wait()
+        return [self._assess(*found, now, cue) for found in tracked]
+
+    def _track(
+        self, identity: Identity, now: Now
+    ) -> tuple[Identity, Record, Observation | None] | None:
+        key = identity.key
+        self.deadlines.pop(key, None)
+        if seen := self.observer.latest.get(key):
+            try:
+                record = self.records.update(key, partial(self._next, identity, seen, now))
+            except Exception as error:  # one worker's failure is its own
+                seen = unreadable(seen.pane, error)
+                record = self.records.update(key, partial(self._next, identity, seen, now))
+            return identity, record, seen
+        if (known := self.records.get(key)) is None:
+            self.forget(key)
+            return None
+        record = self.records.update(key, lambda old: _gone(identity, old or known, now))
+        return replace(identity, session_lives=self.discovery.session_lives(record)), record, None
+
+    def _next(self, identity: Identity, seen: Observation, now: Now, old: Record | None) -> Record:
+        record = track(old, seen, now)
+        if self.records.saving and seen.program.agent == "claude" and not record.status_file:
+            path = claude_status.file_of(seen.program.pid)
+            record = replace(record, status_file=str(path)) if path else record
+        return _under_its_name(identity, record)
+
+    def _assess(
+        self, identity: Identity, record: Record, seen: Observation | None, now: Now, cue: Cue
+    ) -> Worker:
+        identity = replace(identity, checkout=self._checkout(identity, record, now, cue))
+        worker = self.workers[identity.key] = assess(identity, record, seen, self.config.after, now)
+        for at in (next_change(record, now), timers.next_deadline(record, self.config.after, now)):
+            if at is not None:
+                self.revisit(worker.key, at - now.awake)
+        if worker.needed_in is not None and worker.needed_in > 0:
+            self.revisit(worker.key, worker.needed_in)
+        if self._checkouts.is_asking(worker.folder):
+            self.revisit(worker.key, 1)
+        return worker
+
+    def _checkout(self, identity: Identity, record: Record, now: Now, cue: Cue) -> Checkout | None:
+        not_before = now.awake if cue.thorough else now.awake - _ASK_GIT
+        if record.state in RESTING:
             deadline = record.since + self.config.after.uncommitted
-            passed = deadline if deadline <= now.awake else record.since
-            not_before = max(passed, now.awake - _ASK_GIT_AT_REST)
-        else:
-            not_before = now.awake - _ASK_GIT
+            not_before = max(not_before, deadline if deadline <= now.awake else record.since)
+            if (known := self.workers.get(identity.key)) and known.uncommitted:
+                not_before = max(not_before, now.awake - _ASK_GIT_WHILE_UNCOMMITTED)
         folder = identity.folder(record)
         return self._checkouts.get(folder, not_before, now.awake, of_ao=identity.ao is not None)
+
+
+def _gone(identity: Identity, record: Record, now: Now) -> Record:
+    crashed = bool(record.status_file) and claude_status.was_in_a_turn(
+        Path(record.status_file), record.process
+    )
+    return _under_its_name(identity, track_gone(record, now, was_in_a_turn=crashed))
+
+
+def _under_its_name(identity: Identity, record: Record) -> Record:
+    return record if record.name == identity.name else replace(record, name=identity.name)

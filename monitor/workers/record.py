@@ -11,6 +11,7 @@ GONE = "gone"
 CLOSED = "closed"  # gone, but after it had finished
 SILENT = "silent"
 STOPPED = "stopped"
+UNREADABLE = "unreadable"  # why one is UNKNOWN, and the key of its alert
 
 OUTAGE = "tmux"  # the alert that stands for all workers when their server fails
 
@@ -80,7 +81,11 @@ class Record(Struct, frozen=True, kw_only=True):
     leftover: int | None = None  # the digest that the pane's previous process left behind
     before_turn: int | None = None  # the digest when the running turn began
     saw_end: bool = False
+    had_queue: bool = False  # a message was waiting when this state began
     inferred: bool = False  # the state comes from what was seen to happen, not from the frame
+
+    unread_since: float | None = None  # while its pane cannot be read
+    status_file: str = ""  # its process's own, which outlives a crash
 
     attempted: float | None = None  # the last answer to a trust dialog
     alerts: dict[str, Raised] = {}

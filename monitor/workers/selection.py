@@ -53,7 +53,7 @@ def workers_among(
     session: Sequence[Observation], wanted: Container[str], needs_one: bool
 ) -> list[Observation]:
     """A session's agent panes and `wanted` ones; or else, if it `needs_one`, the likeliest."""
-    found = [seen for seen in session if seen.agent or seen.pane.key in wanted]
+    found = [seen for seen in session if seen.agent or seen.problem or seen.pane.key in wanted]
     if found or not needs_one or not session:
         return found
     if earlier := session[0].pane.agent_panes.split():  # no other pane stands in for those

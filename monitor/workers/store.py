@@ -3,30 +3,35 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from math import inf
 from pathlib import Path
-from zlib import crc32
 
 import msgspec
+from msgspec.structs import replace
 
+from classifiers.states import BUSY
 from monitor.support import locks
 from monitor.support.clock import Clock
 from monitor.support.files import cache_folder, private_folder, write_private
+from monitor.tmux.address import Address
 from monitor.workers.record import Record
 
 _PATIENCE = 2.0
+_WRITE_PROGRESS_EVERY = 5.0  # another process sees progress for itself
 _DECODER = msgspec.json.Decoder(Record)
 
 
 class RecordStore:
     """One server's records. What cannot be saved, or must not be, is kept in memory."""
 
-    def __init__(self, socket: Path, clock: Clock, *, saving: bool) -> None:
-        self.folder = cache_folder() / "workers" / f"{crc32(os.fsencode(socket)):08x}"
+    def __init__(self, server: Address, clock: Clock, *, saving: bool) -> None:
+        self.folder = cache_folder() / "workers" / server.short_id
         self.problem: OSError | None = None  # why the latest lock or write failed
         self._clock = clock
         self.saving = saving
         self._holding: bool | None = None  # None outside `transaction`
         self._cache: dict[str, tuple[tuple[int, int] | None, Record]] = {}
+        self._written: dict[str, float] = {}
 
     def saved(self) -> dict[str, Record]:
         try:
@@ -41,15 +46,20 @@ class RecordStore:
             current = self._stamp(key)
             if current != stamp:
                 stored = _DECODER.decode(self.path(key).read_bytes())
-                if stored.written <= self._clock.now().awake:  # else it is from another boot
-                    self._cache[key] = current, stored
-                    return stored
+                if stored.written > self._clock.now().awake:  # the machine has started again
+                    stored = replace(stored, born=0, written=0, since=0, changed=0)
+                self._cache[key] = current, stored
+                return stored
         return record
 
     def update(self, key: str, change: Callable[[Record | None], Record]) -> Record:
         """Apply a pure `change`, and take the lock only if it changes something."""
         before = self.get(key)
         if (after := change(before)) is before:
+            return after
+        recent = after.written - self._written.get(key, -inf) < _WRITE_PROGRESS_EVERY
+        if before and recent and _only_progressed(before, after):
+            self._cache[key] = self._cache[key][0], after
             return after
         with self.transaction():
             latest = self.get(key)
@@ -67,6 +77,7 @@ class RecordStore:
 
     def put(self, key: str, record: Record) -> None:
         """Call this inside a transaction."""
+        self._written[key] = record.written
         if self._holding:
             try:
                 write_private(self.path(key), msgspec.json.encode(record))
@@ -79,6 +90,7 @@ class RecordStore:
 
     def forget(self, key: str) -> None:
         self._cache.pop(key, None)
+        self._written.pop(key, None)
         if self.saving:
             with suppress(OSError):
                 self.path(key).unlink()
@@ -108,3 +120,9 @@ class RecordStore:
     def _stamp(self, key: str) -> tuple[int, int]:
         status = os.stat(f"{self.folder}/{key}.json")  # noqa: PTH116 (a Path costs twice the call)
         return status.st_ino ^ status.st_size << 40, status.st_mtime_ns
+
+
+def _only_progressed(before: Record, after: Record) -> bool:
+    moving = ("digest", "progress", "changed", "written")
+    still = replace(after, **{name: getattr(before, name) for name in moving})
+    return before.state in BUSY and still == before

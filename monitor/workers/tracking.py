@@ -12,7 +12,17 @@ from monitor.observe.processes import Kind
 from monitor.observe.sources.claude_status import Status
 from monitor.observe.wrapped import WrappedCommand
 from monitor.support.clock import Now
-from monitor.workers.record import CLOSED, EXITED, GONE, OUTAGE, SHELL, STOPPED, Raised, Record
+from monitor.workers.record import (
+    CLOSED,
+    EXITED,
+    GONE,
+    OUTAGE,
+    SHELL,
+    STOPPED,
+    UNREADABLE,
+    Raised,
+    Record,
+)
 
 GROWING = "growing"  # the reason for WORKING when arriving text is the only sign of it
 STREAM_PAUSE = 3.0  # an answer that has stood still for longer is complete
@@ -27,6 +37,9 @@ def track(before: Record | None, seen: Observation, now: Now) -> Record:
     """Returns `before` itself if nothing has changed, or if it comes from a later look."""
     if before and before.written > now.awake:
         return before
+    if seen.problem:  # what was last known stands
+        known = before or _first_sight(seen, now)
+        return replace(known, unread_since=now.awake) if known.unread_since is None else known
     if before is None:
         return _first_sight(seen, now)
     record = _note_process(before, seen)
@@ -39,18 +52,22 @@ def track(before: Record | None, seen: Observation, now: Now) -> Record:
         session=seen.pane.session,
         folder=seen.pane.folder or record.folder,
         took_turn=record.took_turn or _takes_turn(seen, record.leftover),
-        alerts={key: raised for key, raised in record.alerts.items() if key != OUTAGE},
+        alerts={
+            key: raised for key, raised in record.alerts.items() if key not in (OUTAGE, UNREADABLE)
+        },
+        unread_since=None,
     )
     if (record.state, record.episode) != (before.state, before.episode):
         record = replace(record, resets_at=_resets_at(state, seen, now))
     return before if record == before else replace(record, written=now.awake)
 
 
-def track_gone(before: Record, now: Now) -> Record:
-    """The record of a worker whose pane no longer exists."""
+def track_gone(before: Record, now: Now, *, was_in_a_turn: bool) -> Record:
+    """The record of a worker whose pane no longer exists. It may have begun a turn unseen."""
     if before.reason in (GONE, CLOSED) or before.written > now.awake:
         return before
-    record = _enter(before, before, State.DEAD, CLOSED if has_finished(before) else GONE, now)
+    reason = CLOSED if has_finished(before) and not was_in_a_turn else GONE
+    record = _enter(before, before, State.DEAD, reason, now)
     return replace(record, written=now.awake)
 
 
@@ -113,7 +130,9 @@ def _note_process(record: Record, seen: Observation) -> Record:
     if program.kind in (Kind.SHELL, Kind.NONE) or program.pid == record.process:
         return record
     # Until the new process draws, the screen still shows the old one's last turn.
-    return replace(record, process=program.pid, took_turn=False, leftover=record.digest)
+    return replace(
+        record, process=program.pid, took_turn=False, leftover=record.digest, status_file=""
+    )
 
 
 def _note_screen(record: Record, seen: Observation, now: Now) -> Record:
@@ -188,7 +207,9 @@ def _state(before: Record, record: Record, seen: Observation, now: Now) -> tuple
 def _enter(before: Record, record: Record, state: State, reason: str | None, now: Now) -> Record:
     """Start a new stay if the state, or what it is about, is new."""
     same_state = state is before.state
-    new_digest = record.digest != before.digest and not _redrawing(record, now)
+    # A menu of completions opens and closes with the draft, and may cover the transcript.
+    typing = record.draft != before.draft and state is not State.TUI_BLOCKED
+    new_digest = record.digest != before.digest and not _redrawing(record, now) and not typing
     if same_state and (not new_digest or state in (*BUSY, State.DEAD, State.HUNG)):
         if state in RESTING and record.draft != before.draft:  # somebody is at it
             record = replace(record, since=now.awake, since_wall=now.wall)
@@ -203,6 +224,7 @@ def _enter(before: Record, record: Record, state: State, reason: str | None, now
         since_wall=now.wall,
         episode=_episode(record, state),
         saw_end=state is State.COMPLETED,
+        had_queue=before.state is State.QUEUED,
         before_turn=before.digest if starts_turn else record.before_turn,
         alerts=_still_standing(before, now),
         resumed=None if state is State.COMPLETED or worked else record.resumed,
@@ -228,8 +250,7 @@ def _takes_turn(seen: Observation, leftover: int | None) -> bool:
     if seen.agent is None or reading.reason == STARTING or reading.digest == leftover:
         return False
     if reading.state is State.TUI_BLOCKED:  # an unfamiliar menu may be a new step of start-up
-        familiar = not reading.hits[0].rule.id.startswith("unfamiliar")
-        return familiar and reading.reason in ("permission", "question")
+        return not reading.hits[0].rule.catch_all and reading.reason in ("permission", "question")
     return reading.state not in _BEFORE_ANY_TURN or reading.reason == INTERRUPTED
 
 
@@ -250,6 +271,12 @@ def _quiet_for(seen: Observation, now: Now) -> float:
 
 def _redrawing(record: Record, now: Now) -> bool:
     return record.resized is not None and now.awake - record.resized < _REDRAW
+
+
+def next_change(record: Record, now: Now) -> float | None:
+    """When an unchanged screen would next be tracked differently."""
+    pauses = (STREAM_PAUSE, _OUTPUT_PAUSE) if record.reason == GROWING else ()
+    return next((at for pause in pauses if (at := (record.grew or 0) + pause) > now.awake), None)
 
 
 def _draft(reading: Reading) -> int:

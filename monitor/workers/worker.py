@@ -5,7 +5,7 @@ from msgspec import Struct
 from classifiers import State
 from classifiers.catalog import GENERIC
 from classifiers.reading import StatusLine
-from classifiers.states import BACKGROUND_SHELL, BUSY, FINISHED, LONG_TURN, LONG_WAITS, RESTING
+from classifiers.states import BACKGROUND_SHELL, FINISHED
 from monitor.config import After
 from monitor.observe.ao import AoWorker
 from monitor.observe.checkouts import Checkout
@@ -13,7 +13,9 @@ from monitor.observe.observer import Observation
 from monitor.observe.wrapped import WrappedCommand
 from monitor.support.clock import Now, iso, span
 from monitor.tmux.panes import pane_of
-from monitor.workers.record import CLOSED, SHELL, SILENT, STOPPED, Record
+from monitor.workers.needs import death_confirmed_in, needed_in
+from monitor.workers.record import CLOSED, SHELL, STOPPED, Record
+from monitor.workers.timers import timed
 
 
 class Identity(Struct, frozen=True):
@@ -41,6 +43,7 @@ class Worker(Struct, frozen=True, kw_only=True):
     state: State
     reason: str | None
     age: float  # seconds in this state
+    needed_in: float | None  # seconds until it needs a person, if it will
     since: float
     activity: str
     pr: int | None
@@ -50,6 +53,17 @@ class Worker(Struct, frozen=True, kw_only=True):
     @property
     def name(self) -> str:
         return self.identity.name
+
+    @property
+    def key(self) -> str:
+        return self.identity.key
+
+    @property
+    def needs_person(self) -> bool:
+        return self.needed_in is not None and self.needed_in <= 0
+
+    def death_confirmed_in(self, now: Now) -> float:
+        return death_confirmed_in(self.reason, self.age, self.record, self.seen, now)
 
     @property
     def pane(self) -> str:
@@ -86,6 +100,7 @@ class Worker(Struct, frozen=True, kw_only=True):
             "agent": self.record.agent,
             "state": self.state.value,
             "reason": self.reason,
+            "needs_person": self.needs_person,
             "activity": self.activity,
             "pr": self.pr,
             "branch": self.branch,
@@ -104,7 +119,7 @@ def assess(
     if checkout and checkout.uncommitted is not None:
         uncommitted, checked = checkout.uncommitted, checkout.checked
     branches = (source.branch for source in (checkout, ao, line) if source)
-    state, reason, entered = _timed(record, seen, checked if uncommitted else None, after, now)
+    state, reason, entered = timed(record, seen, checked if uncommitted else None, after, now)
     return Worker(
         identity=identity,
         record=record,
@@ -113,6 +128,7 @@ def assess(
         state=state,
         reason=reason,
         age=now.awake - entered,
+        needed_in=needed_in(state, reason, now.awake - entered, record, seen, after, now),
         since=record.since_wall + entered - record.since,
         activity=_activity(record, seen, state, now),
         pr=(ao.pr if ao else None) or line.pr,
@@ -132,6 +148,7 @@ def assess_command(command: WrappedCommand, record: Record, now: Now) -> Worker:
         state=record.state,
         reason=record.reason,
         age=now.awake - record.since,
+        needed_in=None if record.state is State.WORKING else 0,
         since=record.since_wall,
         activity=command.activity,
         pr=None,
@@ -140,36 +157,11 @@ def assess_command(command: WrappedCommand, record: Record, now: Now) -> Worker:
     )
 
 
-def hung_after(record: Record, after: After) -> float:
-    return max(after.hung, after.hung_in_tool) if record.reason in LONG_WAITS else after.hung
-
-
-def _timed(
-    record: Record, seen: Observation | None, dirty_at: float | None, after: After, now: Now
-) -> tuple[State, str | None, float]:
-    """The state, its reason, and when it began."""
-    state, reason, since = record.state, record.reason, record.since
-    still = max(record.changed, since) if state is not State.QUEUED else record.changed
-    if state in BUSY and now.awake >= (due := still + hung_after(record, after)):
-        return State.HUNG, reason, due
-    no_agent = seen is not None and seen.program.agent is None
-    if state is State.UNKNOWN and no_agent and now.awake >= (due := record.changed + after.dead):
-        return State.DEAD, SILENT, due
-    if state is State.COMPLETED:
-        if now.awake >= since + after.stalled:
-            return State.STALLED_COMPLETED, reason, since + after.stalled
-        turn = (seen.reading.turn_seconds if seen else None) or 0
-        if turn >= max(LONG_TURN, after.stalled) and not record.saw_end:
-            return State.STALLED_COMPLETED, reason, since
-    # Only an answer from after the deadline counts: the work may have been committed since.
-    if state in RESTING and dirty_at is not None and dirty_at >= since + after.uncommitted:
-        return State.HAS_WORK_NO_COMMIT, reason, since + after.uncommitted
-    return state, reason, since
-
-
 def _activity(record: Record, seen: Observation | None, state: State, now: Now) -> str:
     if seen is None:
         return "(pane closed)" if record.reason == CLOSED else "(pane gone)"
+    if seen.problem:
+        return f"(cannot be read: {seen.problem})"
     reading = seen.reading
     if record.reason == SHELL:
         says = reading.agent != GENERIC and reading.state not in (State.DEAD, State.UNKNOWN)

@@ -40,6 +40,7 @@ def test_json_has_every_key_and_a_snapshot_writes_nothing(stage, repository, hom
         "agent": "claude",
         "state": "WORKING",
         "reason": None,
+        "needs_person": False,
         "activity": "✽ Computing…",
         "pr": None,
         "branch": "fix/cart",

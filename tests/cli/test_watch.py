@@ -108,13 +108,14 @@ def test_a_signal_ends_a_watch_cleanly(number, stage):
     assert watch.output.endswith(f"Stopped by {number.name}.\n")
 
 
-def test_time_is_up_even_between_polls(stage):
+def test_time_is_up_even_between_polls(stage, configure):
+    configure()
     stage.show("ao-1", WORKING)
     lines = babysit("watch", "ao-1", "--max-min", 0.01, "--poll-sec", 600, "--json").stdout
     events = [json.loads(line) for line in lines.splitlines()]
-    assert [event["event"] for event in events] == ["start", "state", "end"]
+    assert [event["event"] for event in events] == ["start", "state", "alert", "end"]
     assert (events[1]["session"], events[1]["state"]) == ("ao-1", "WORKING")
-    assert events[2]["message"].startswith("Time is up")
+    assert events[3]["message"].startswith("Time is up")
 
 
 def test_workers_that_appear_later_and_the_hint_when_none_match(stage):
@@ -132,7 +133,8 @@ def test_a_closed_stdout_stops_no_answer(closing, stage, configure):
     pane = stage.show("ao-1").act_out_trust_dialog()
     line = f"{BABYSIT} watch ao-1 --max-min 0.05 --poll-sec 0.1 {closing}"
     done = subprocess.run(["bash", "-o", "pipefail", "-c", line], capture_output=True, timeout=30)
-    assert (done.returncode, done.stderr, pane.typed) == (0, b"", DOWN + ENTER)
+    assert (done.returncode, pane.typed) == (0, DOWN + ENTER)
+    assert [line.split()[2] for line in done.stderr.splitlines()] == [b"UNWATCHED"]
 
 
 def test_a_watch_never_covers_its_own_pane(stage):

@@ -8,7 +8,8 @@ import pytest
 
 from monitor.config import load_config
 from monitor.notify import channels
-from monitor.notify.channel import ChannelError, Notice
+from monitor.notify.alert import Alert
+from monitor.notify.channel import ChannelError
 from monitor.tmux.address import Address
 from tests.support.command import babysit
 from tests.support.frames import ERRORED, LIMITED
@@ -64,7 +65,7 @@ def test_a_slow_url_is_given_up_on(service, use, monkeypatch):
     monkeypatch.setattr(channels, "TIMEOUT", 1)
     (channel,) = channels.configured(load_config(), Address()).values()
     with pytest.raises(ChannelError, match="no answer in 1 s"):
-        channel.send([Notice(0, "ao-1", "DEAD", "gone")])
+        channel.send([Alert(0, "ao-1", "DEAD", "gone")])
 
 
 def test_a_command_gets_each_event_of_its_states(stage, use, home):
@@ -84,12 +85,12 @@ def test_a_tmux_message_stays_text(stage, use):
     use({"tmux": True})
     stage.show("ao-1")
     (channel,) = channels.configured(load_config(), Address()).values()
-    notice = Notice(0, "a", "DEAD", "100%d #{pid} #(id) #661;")
+    alert = Alert(0, "a", "DEAD", "100%d #{pid} #(id) #661;")
     with pytest.raises(ChannelError, match="nobody is attached"):
-        channel.send([notice])
+        channel.send([alert])
     stage.start("person", "env", "-u", "TMUX", "tmux", "-S", stage.socket, "attach", "-t", "=ao-1")
     eventually(lambda: stage.tmux("list-clients"))
-    channel.send([notice])
+    channel.send([alert])
     eventually(lambda: "babysit: a DEAD 100%d #{pid} #(id) #661;" in stage.screen("person"))
 
 

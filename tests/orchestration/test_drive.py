@@ -43,7 +43,7 @@ def test_a_breakpoint_alerts_with_the_command_that_answers_it(monkeypatch):
             alert = next(line for line in driver.stderr if line.startswith("[NOTIFY]"))
             assert "BREAKPOINT Ship?" in alert
             assert "already being driven" in run.refused("run:drive")
-            command = alert.partition("Answer: ")[2].removesuffix(" (or false)\n")
+            command = alert.partition("Answer true or false: ")[2]
             subprocess.run(command, shell=True, check=True)
             assert driver.wait(20) == 0
         finally:

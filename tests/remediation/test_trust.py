@@ -81,8 +81,9 @@ def test_two_agents_in_one_session_are_both_answered(stage, rig):
 def test_antigravity_behind_a_wrapper(stage, rig):
     text = (ROOT / "fixtures/spec/tui_blocked.txt").read_text(encoding="utf-8")
     pane = stage.show("ao-1", Frame(text, command="ssh"))
-    assert rig().step().record.agent == "antigravity"
-    eventually(lambda: pane.typed == ENTER)
+    watch = rig()
+    assert watch.step().record.agent == "antigravity"
+    eventually(lambda: watch.step() and pane.typed == ENTER)
 
 
 def test_never_once_the_agent_has_taken_a_turn(stage, rig):

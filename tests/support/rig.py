@@ -8,7 +8,7 @@ from monitor.support.clock import Clock, Now
 from monitor.tmux.client import Tmux
 from monitor.watch.lifecycle import Lifecycle
 from monitor.watch.supervisor import Supervisor
-from monitor.workers.fleet import Fleet
+from monitor.workers.fleet import THOROUGH, Fleet
 from monitor.workers.selection import Selection
 from tests.support.stage import eventually
 
@@ -37,7 +37,7 @@ class Rig:
     def step(self, after=0):
         """One pass, `after` seconds later. Returns the first worker."""
         self.clock.awake += after
-        self.workers = self.supervisor.step(thorough=True).workers
+        self.workers = self.supervisor.step(THOROUGH).workers
         return self.workers[0] if self.workers else None
 
     def tick(self, after=0):

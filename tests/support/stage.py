@@ -25,7 +25,7 @@ def eventually(condition, timeout=20):
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
+        time.sleep(0.01)
     return result
 
 
@@ -42,12 +42,15 @@ class StagedPane:
     def wait_until_started(self):
         eventually(self._log.exists)
 
+    def write(self, text):
+        descriptor = os.open(self.tty, os.O_WRONLY | os.O_NOCTTY)
+        os.write(descriptor, text.encode())
+        os.close(descriptor)
+
     def paint(self, frame):
         """Show `frame`, and return once tmux has it."""
         mark = os.urandom(4).hex()
-        descriptor = os.open(self.tty, os.O_WRONLY | os.O_NOCTTY)
-        os.write(descriptor, f"{frame.painted()}\x1b]7;{mark}\x07".encode())
-        os.close(descriptor)
+        self.write(f"{frame.painted()}\x1b]7;{mark}\x07")
         eventually(lambda: mark in self.stage.tmux("display", "-p", "-t", self.id, "#{pane_path}"))
 
     def act_out_trust_dialog(self):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from monitor.notify import desktop
-from monitor.notify.channel import Notice
+from monitor.notify.alert import Alert
 from monitor.tmux.keys import Key, press
 from tests.support.command import babysit
 from tests.support.frames import DONE, PERMISSION
@@ -85,7 +85,7 @@ def test_the_desktop_is_told_through_osascript_and_text_stays_text(home, monkeyp
     monkeypatch.setenv("PATH", f"{home}:{os.environ['PATH']}")
     monkeypatch.setattr(sys, "platform", "darwin")
     text = '" & (do shell script "id") & "<b>'
-    desktop.send([Notice(0, "ao-1", "DEAD", text)])
+    desktop.send([Alert(0, "ao-1", "DEAD", text)])
     *script, title, body = (home / "arguments").read_text().splitlines()
     assert (title, body) == ("babysit: ao-1 DEAD", text)
     assert script[::2] == ["-e"] * 3 and "display notification (item 2" in script[3]

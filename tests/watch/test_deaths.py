@@ -227,8 +227,11 @@ def test_what_does_not_end_a_watch_before_its_time(shown, keep, stage, rig):
 def test_every_five_minutes_a_table_or_a_line(stage, rig):
     stage.show("ao-1", WORKING)
     everything, named = rig(), rig("ao-1")
-    for after in (0, 301, 5):
-        everything.tick(after), named.tick()
+    for watch in (everything, named):
+        watch.tick()
+        ((seconds, report),) = watch.lifecycle.chores()
+        report()
+    assert seconds == 300
     assert (len(everything.said("table")), len(named.said("progress"))) == (1, 1)
 
 

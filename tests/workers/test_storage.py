@@ -8,7 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from monitor.notify.channel import Channel, ChannelError, Notice
+from monitor.notify.alert import Alert
+from monitor.notify.channel import Channel, ChannelError
 from monitor.notify.outbox import Outboxes
 from monitor.observe.checkouts import Checkouts
 from monitor.support import files
@@ -16,7 +17,7 @@ from tests.support.frames import ERRORED, IDLE
 
 
 def notices(count):
-    return [Notice(0, f"ao-{number}", "DEAD", "gone") for number in range(count)]
+    return [Alert(0, f"ao-{number}", "DEAD", "gone") for number in range(count)]
 
 
 def post(channel, some, warn=print):

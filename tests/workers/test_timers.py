@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 
 from classifiers.screen import plain
+from monitor.remediation.policy import decide
+from monitor.views import rows
 from tests.support.frames import (
     DONE,
     ERRORED,
@@ -19,6 +21,7 @@ from tests.support.frames import (
     claude,
     frame,
 )
+from tests.support.stage import eventually
 
 MINUTE = 60
 STRANGE = Frame("something new\nand unheard of")
@@ -27,7 +30,6 @@ STRANGE = Frame("something new\nand unheard of")
 @pytest.mark.parametrize(
     ("shown", "delay", "state"),
     [
-        (PERMISSION, 10, "TUI-BLOCKED"),
         (IDLE, 10 * MINUTE, "IDLE"),
         (DONE, 30 * MINUTE, "STALLED-COMPLETED"),
         (WORKING, 10 * MINUTE, "HUNG"),
@@ -52,6 +54,53 @@ def test_an_alert_waits_for_its_timer(shown, delay, state, cron, stage, rig):
     assert worker.state == state
     assert (seen + watch.alerts)[0].startswith(f"ao-1: {state} ")
     assert pane.typed == b""
+
+
+@pytest.mark.parametrize(
+    ("looked_at", "config", "delay"),
+    [(False, "", 1), (True, "", 10), (False, "{blocked: 10s}", 10), (True, "{blocked: 1s}", 1)],
+)
+def test_a_dialog_waits_longer_while_a_client_shows_it(
+    looked_at, config, delay, stage, rig, configure
+):
+    configure(f"after: {config}")
+    pane, watch = stage.show("ao-1", WORKING), rig()
+    if not looked_at:
+        stage.tmux("new-window", "-t", "=ao-1:", "sleep 99")
+    stage.start("person", "env", "-u", "TMUX", "tmux", "-S", stage.socket, "attach", "-t", "=ao-1")
+    eventually(lambda: stage.tmux("list-clients"))
+    watch.step()
+    pane.paint(PERMISSION)
+    due = decide(watch.step(), watch.fleet.config, watch.clock.now()).alert
+    assert delay - 1 < due.wait <= delay and watch.alerts == []
+    watch.step(delay)
+    assert len(watch.alerts) == 1
+
+
+@pytest.mark.parametrize(
+    "shown", [IDLE, QUEUED, STRANGE, claude("done-background-shell")], ids=lambda shown: shown.id
+)
+def test_top_marks_a_worker_just_when_the_watch_alerts(shown, stage, rig):
+    stage.show("ao-1", shown)
+    watch = rig()
+    for after in (0, 4 * MINUTE, 2 * MINUTE, 5 * MINUTE, 20 * MINUTE):
+        assert rows.of_worker(watch.step(after)).needs_person == bool(watch.alerts)
+    assert watch.alerts
+
+
+def test_a_failed_compact_is_one_more_alert_and_the_slash_menu_none(stage, rig):
+    error, menu, failed = (
+        frame(f"claude-2.1.358-error-{scenario}-100x30")
+        for scenario in ("too-long", "too-long-under-slash-menu", "compact-failed")
+    )
+    pane, watch = stage.show("ao-1", error), rig()
+    for shown in (error, menu, menu.edited("Set how full", "Other words"), failed):
+        pane.paint(shown)
+        watch.step(5)
+    assert [alert.split('"')[1][:17] for alert in watch.alerts] == [
+        "Context limit rea",
+        "Compaction failed",
+    ]
 
 
 @pytest.mark.parametrize("shown", [ERRORED, LIMITED], ids=lambda shown: shown.state)

@@ -1,6 +1,7 @@
 """Sets the demo's stage, runs the real commands on it, and clears it away."""
 
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -11,14 +12,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
+from libtmux.exc import LibTmuxException
 
 from monitor.errors import BabysitError
 from monitor.tmux.address import Address
 from monitor.tmux.client import Tmux
 
 _PARTS = {"ao-6305": "stalled", "ao-6307": "limited", "ao-6309": "trust", "ao-6312": "working"}
-_CONFIG = "after: {blocked: 1s}\nnotify: {desktop: false}\n"
-_WATCH = ("watch", "ao-6309", "--poll-sec", "0.5", "--max-min", "0.2")
+_CONFIG = "notify: {desktop: false}\n"
+_WATCH = ("watch", "ao-6309", "--max-min", "0.2")
 
 
 def run() -> None:
@@ -27,13 +29,13 @@ def run() -> None:
     # In /tmp, because macOS's own temporary folder makes too long a path for a socket.
     with tempfile.TemporaryDirectory(prefix="babysit-demo-", dir="/tmp") as name:
         home = Path(name)
-        tmux = Tmux(Address(path=home / "tmux"))
+        tmux = Tmux(Address(path=home / "tmux"), config=os.devnull)
         try:
             _set_stage(tmux, home)
             _show(home, tmux)
         finally:
-            with suppress(BabysitError):
-                tmux.run("kill-server")
+            with suppress(BabysitError, LibTmuxException):
+                tmux.server.kill()
     _tell("The demo's server and files are gone. On your own workers, try: babysit snapshot")
 
 
@@ -45,8 +47,14 @@ def _set_stage(tmux: Tmux, home: Path) -> None:
         name: [sys.executable, "-IXutf8", str(agent), part] for name, part in _PARTS.items()
     }
     for name, command in commands.items():
-        size = ("-x", "80", "-y", "24", "-c", str(home), "-e", f"HOME={home}")
-        tmux.run("-f", os.devnull, "new-session", "-d", "-s", name, *size, *command)
+        tmux.server.new_session(
+            name,
+            start_directory=home,
+            window_command=f"exec {shlex.join(command)}",
+            x=80,
+            y=24,
+            environment={"HOME": str(home)},
+        )
     deadline = time.monotonic() + 8
     while not all(tmux.run("capture-pane", "-p", "-t", f"={name}:").strip() for name in _PARTS):
         if time.monotonic() > deadline:

@@ -110,7 +110,7 @@ def _channels(config: Path | None, server: Address) -> "dict[str, Channel]":
     from monitor.config import load_config
     from monitor.notify.channels import configured
 
-    return configured(load_config(config), server)
+    return configured(load_config(config), server, config)
 
 
 def pairs(fields: JsonObject) -> str:

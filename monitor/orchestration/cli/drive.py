@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from monitor.cli.options import chosen_address, place_options
+from monitor.cli.options import place_options
 from monitor.orchestration.cli.common import Options, global_options, pass_options
 from monitor.orchestration.drive.breakpoints import Asker
 from monitor.orchestration.drive.loop import DriveLoop, Helper
@@ -54,18 +54,16 @@ def drive(
 
 
 def _agent_tasks(run: Run, agent: str | None, name: str | None) -> Helper:
-    from monitor.cli.context import chosen_config, look_at, open_fleet
-    from monitor.notify.channels import configured
+    from monitor.cli.context import chosen_channels, chosen_config, look_at, open_fleet, reporter
     from monitor.orchestration.drive import sessions
     from monitor.orchestration.drive.agents import AgentTasks
-    from monitor.views.report import Reporter
     from monitor.watch.supervisor import Supervisor
     from monitor.workers.selection import Selection
 
     fleet = open_fleet(Selection(own_pane=False), chosen_config(), saving=True)
     staff = look_at(name, own_pane=False)[1] if name else sessions.agent_command(fleet, agent or "")
     supervisor = Supervisor(
-        fleet, configured(fleet.config, chosen_address()), Reporter(as_json=False), once=False
+        fleet, chosen_channels(fleet.config), reporter(as_json=False), once=False
     )
     return AgentTasks(run, supervisor, staff)
 

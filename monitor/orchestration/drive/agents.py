@@ -20,6 +20,8 @@ from monitor.remediation import MAX_MESSAGE, messages, readiness
 from monitor.support.background import BackgroundJobs
 from monitor.watch.supervisor import Supervisor
 from monitor.workers import waiting
+from monitor.workers.cues import Cues
+from monitor.workers.fleet import EVERYTHING
 from monitor.workers.worker import Worker
 
 _READY = (State.IDLE, *FINISHED)
@@ -34,38 +36,43 @@ class AgentTasks:
         self._run, self._supervisor, self._staff = run, supervisor, staff
         self._fleet = fleet = supervisor.fleet
         self._jobs: dict[str, Job] = {}
-        self._sending: BackgroundJobs[messages.Delivery | NotSentError] = BackgroundJobs(8)
+        self._sending: BackgroundJobs[Worker, messages.Delivery | NotSentError] = BackgroundJobs(8)
         self._at_rest = waiting.reached(fleet, _READY)
         self._dead = waiting.reached(fleet, (State.DEAD,))
         self._unsent_since: dict[str, float] = {}
-        self._next_look = 0.0
+        self._cues = Cues(fleet, supervisor.chores())
 
     def step(self, effects: list[Effect], room: int) -> int:
-        now, pending = self._fleet.clock.now().awake, {effect.id: effect for effect in effects}
+        pending = {effect.id: effect for effect in effects}
         for id_ in self._jobs.keys() - pending.keys():  # someone has posted its result
             self._fleet.forget(self._jobs.pop(id_).key)
-        if now < self._next_look:
-            return len(self._jobs)
-        self._next_look = now + self._fleet.config.poll
         self._take_on([effect for effect in effects if effect.id not in self._jobs], room)
         if not self._jobs:
             return 0
         self._note_deliveries(pending)
-        self._fleet.discovery.follow([job.key for job in self._jobs.values()])
-        done = self._supervisor.step()
+        cue, keys = self._cues.next(0), tuple(job.key for job in self._jobs.values())
+        if keys != self._fleet.discovery.selection.names:
+            self._fleet.discovery.follow(keys)
+            cue = EVERYTHING
+        elif not cue.poll and not cue.keys:
+            return len(self._jobs)
+        done = self._supervisor.step(cue)
         if done.outage is None or isinstance(done.outage, TmuxDownError):
-            workers = {worker.identity.key: worker for worker in done.workers}
+            workers = {worker.key: worker for worker in done.workers}
             for id_, job in list(self._jobs.items()):
                 self._tend(pending[id_], job, workers.get(job.key))
         return len(self._jobs)
 
     def close(self) -> None:
         """The workers go on, and the next driver finds them."""
+        self._cues.close()
         self._sending.close()
         self._supervisor.close()
 
     def _take_on(self, effects: list[Effect], room: int) -> None:
         socket, staff = str(self._fleet.tmux.socket), self._staff
+        if self._jobs and (room <= 0 or isinstance(staff, Worker)):
+            return
         earlier = {effect.id: jobs.load(self._run, effect) for effect in effects}
         for effect in sorted(effects, key=lambda effect: earlier[effect.id] is None):
             if job := earlier[effect.id]:
@@ -74,7 +81,7 @@ class AgentTasks:
             elif room <= 0 or (isinstance(staff, Worker) and self._jobs):
                 return
             elif isinstance(staff, Worker):
-                place = {"session": staff.name, "folder": staff.folder, "key": staff.identity.key}
+                place = {"session": staff.name, "folder": staff.folder, "key": staff.key}
                 job = Job(socket=socket, ours=False, **place)  # type: ignore[arg-type]
             else:
                 folder = str(self._run.workspace)
@@ -102,14 +109,14 @@ class AgentTasks:
     def _note_deliveries(self, pending: dict[str, Effect]) -> None:
         for worker, outcome in self._sending.finished():
             for id_, job in self._jobs.items():
-                if job.key != worker.identity.key:
+                if job.key != worker.key:
                     continue
                 failure = outcome if isinstance(outcome, NotSentError) else None
                 if failure and failure.typed:  # it is never pasted twice
                     self._supervisor.tell(worker, f"may not have its task: {failure}.")
                 if not failure:
                     what = "a correction to" if job.problem else "the task"
-                    self._supervisor.note_message(worker, f"{outcome}: {what} {pending[id_].label}")
+                    self._supervisor.say("sent", f"{outcome}: {what} {pending[id_].label}", worker)
                 self._keep(
                     pending[id_],
                     replace(job, phase="unsent" if failure and not failure.typed else "sent"),
@@ -176,7 +183,6 @@ class AgentTasks:
         if result.status == "ok":
             jobs.discard(jobs.result_path(job, effect))
         self._fleet.forget(self._jobs.pop(effect.id).key)
-        self._next_look = 0
 
 
 def _error(name: str, message: str) -> Result:

@@ -5,7 +5,10 @@ import shlex
 import shutil
 from contextlib import suppress
 
-from monitor.errors import BabysitError, TmuxDownError
+from libtmux import Pane as LibtmuxPane
+from libtmux.exc import LibTmuxException
+
+from monitor.errors import BabysitError, TmuxDownError, TmuxError
 from monitor.orchestration.store.ledger import Effect
 from monitor.tmux.client import Tmux
 from monitor.tmux.panes import Pane, list_panes
@@ -37,12 +40,16 @@ def find(tmux: Tmux, session: str) -> Pane | None:
 
 
 def start(tmux: Tmux, session: str, folder: str, command: list[str]) -> None:
-    # The folder goes through the shell, for tmux would expand it as a format.
+    # The script changes folder, for tmux would fall back to another if this one had gone.
     script = f"cd {shlex.quote(folder)} && exec {shlex.join(command)}"
-    tmux.run("new-session", "-d", "-s", session, "-x", "160", "-y", "48", "/bin/sh", "-c", script)
+    try:
+        line = f"exec {shlex.join(['/bin/sh', '-c', script])}"
+        tmux.server.new_session(session, window_command=line, x=160, y=48)
+    except LibTmuxException as error:
+        raise TmuxError(f"The session {session} could not be started: {error}") from error
 
 
 def close(tmux: Tmux, key: str) -> None:
-    with suppress(TmuxDownError):
-        for pane in {pane.id for pane in list_panes(tmux) if pane.key == key}:
-            tmux.attempt("kill-pane", "-t", pane)
+    with suppress(TmuxDownError, LibTmuxException):  # it has gone already
+        for id_ in {pane.id for pane in list_panes(tmux) if pane.key == key}:
+            LibtmuxPane(tmux.server, pane_id=id_).kill()

@@ -11,18 +11,27 @@ from monitor.orchestration.store.run import Run
 from monitor.remote.host import Host
 from monitor.views import rows
 from monitor.views.rows import Row
-from monitor.workers.fleet import Fleet
+from monitor.workers.cues import Cues
+from monitor.workers.fleet import EVERYTHING, Fleet
 from monitor.workers.record import CLOSED, GONE
 
 _SHOW_GONE = 600.0
 
 
-def local(fleet: Fleet) -> list[Row]:
-    workers = fleet.look_even_if_down()
-    for worker in workers:
-        if worker.reason in (GONE, CLOSED) and worker.age > _SHOW_GONE:
-            fleet.forget(worker.identity.key)
-    return list(map(rows.of_worker, workers))
+class LocalWorkers:
+    """Each call but the first waits until there is something to look at."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet, self._cues = fleet, Cues(fleet)
+        self._begun = False
+
+    def __call__(self) -> list[Row]:
+        fleet = self._fleet
+        cue, self._begun = self._cues.next() if self._begun else EVERYTHING, True
+        for worker in fleet.advance_even_if_down(cue):
+            if worker.reason in (GONE, CLOSED) and worker.age > _SHOW_GONE:
+                fleet.forget(worker.key)
+        return list(map(rows.of_worker, fleet.workers.values()))
 
 
 def remote(host: Host) -> list[Row]:
@@ -56,6 +65,7 @@ class WaitingRuns:
             kind="run",
             state="BREAKPOINT" if asks else "WAITING",
             since=datetime.fromisoformat((asks or pending[0]).requested_at).timestamp(),
+            needs_person=asks is not None,
             agent="run",
             activity=activity,
             screen="\n".join(
