@@ -1,7 +1,8 @@
-"""`python -m benchmarks.soak [MINUTES [SEED]]`: watches under abuse, against its own record.
+"""`python -m benchmarks.soak [MINUTES [SEED [WAKE]]]`: watches under abuse, against its own record.
 
 100 scripted workers change state, die, respawn, resize and enter copy mode. Three watches overlap
 with cron passes; all but the first are killed at random. tmux is restarted half way.
+WAKE is the setting `wake_on_output`: true or false.
 """
 
 import json
@@ -100,7 +101,7 @@ class Soak:
 
     def start(self, mode):
         with Path(Path.home(), "log").open("a") as log:
-            command = [BABYSIT, "watch-all", mode, "--max-min=180"]
+            command = [BABYSIT, "watch-all", mode, "--forever"]
             return psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
     def run(self, seconds, *, calm=False):
@@ -170,10 +171,10 @@ class Soak:
         return any(faults.values())
 
 
-def main(minutes=20, seed=9):
+def main(minutes=20, seed=9, wake="true"):
     with private_stage() as stage:
         (config := Path(Path.home(), ".config/babysit/config.yaml")).parent.mkdir(parents=True)
-        config.write_text(CONFIG)
+        config.write_text(f"{CONFIG}wake_on_output: {wake}\n")
         soak = Soak(stage, int(seed))
         try:
             for half in (1, 2):

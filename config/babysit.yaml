@@ -4,8 +4,8 @@
 # The sessions that `watch-all` covers, as globs. Empty means ao's workers.
 workers: []
 
-# The time between two looks at the whole server.
-poll: 1s
+# The time between two looks at the whole server. Unset is 1s, or 2s where output wakes a watch.
+poll:
 
 # On Linux, also look at a pane as soon as it prints. false: the poll alone.
 wake_on_output: true

@@ -83,7 +83,7 @@ class ResumeSettings(_Section, frozen=True):
 
 class Config(_Section, frozen=True):
     workers: tuple[str, ...] = ()
-    poll: Seconds = Seconds(1)
+    poll: Seconds | None = None  # by default it depends on whether output can wake a watch
     wake_on_output: bool = True
     after: After = field(default_factory=After)
     repeat: Repeat = field(default_factory=Repeat)
@@ -95,7 +95,7 @@ class Config(_Section, frozen=True):
     hosts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.poll < MIN_POLL:
+        if self.poll is not None and self.poll < MIN_POLL:
             raise ValueError(f"`poll` must be at least {MIN_POLL}s")
 
 

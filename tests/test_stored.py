@@ -1,17 +1,22 @@
 """Each folder of fixtures/stored is a home folder as one release left it."""
 
 import json
+import os
 import shutil
 from contextlib import closing
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from monitor.claude import binding
 from monitor.config import load_config
 from monitor.history.database import Database
+from monitor.tmux.address import Address
+from monitor.workers.store import RecordStore
 from tests.support.command import babysit
 from tests.support.frames import ROOT
+from tests.support.rig import ShiftedClock
 from tests.support.runs import Flow, answer
 
 WRITTEN_IN = Path("/tmp/stored")  # the files name it; nothing here opens it
@@ -49,3 +54,26 @@ def test_a_wrapped_command_and_its_history():
         ("alert", "ERRORED"),
     }
     assert [period.name for period in watched] == ["ci"]
+
+
+def test_workers_records_are_whole(home):
+    clock = ShiftedClock()
+    clock.awake = 1e6  # later than they were written, or the machine would have started again
+    store = RecordStore(Address(path=WRITTEN_IN / "tmux"), clock, saving=False)
+    records = store.saved()
+    assert sorted(record.session for record in records.values()) == ["ao-1", "ao-2", "ao-3"]
+    for key, record in records.items():
+        written = json.loads(store.path(key).read_text())
+        assert written.items() <= json.loads(msgspec.json.encode(record)).items()
+
+
+def test_cron_goes_on_from_records_and_delivers_what_was_queued(home, stage, monkeypatch):
+    (folder,) = (home / ".cache/babysit/workers").iterdir()
+    folder.rename(folder.with_name(Address().short_id))
+    (cat := home / "cat").write_text(f"#!/bin/sh\n{shutil.which('cat')} >> ~/alerts\n")
+    cat.chmod(0o755)  # the stored config's channel runs it
+    monkeypatch.setenv("PATH", f"{home}:{os.environ['PATH']}")
+    babysit("watch-all", "--once")
+    queued, lost = map(json.loads, (home / "alerts").read_text().splitlines())
+    assert queued["message"] == "its pane has gone. To respawn it: ao session restore ao-3"
+    assert "Workers affected: ao-1, ao-2." in lost["message"]

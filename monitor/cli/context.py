@@ -66,24 +66,15 @@ def look_at(
 ) -> tuple[Fleet, Worker, Observation]:
     """The one tmux worker that `name` stands for. One that is `to_type` into needs no git facts."""
     selection = Selection((name.removeprefix(TMUX),), own_pane=own_pane, shared=SharedName.REFUSED)
-    fleet = open_fleet(selection, chosen_config(), saving=to_type)
-    workers = [(worker, worker.seen) for worker in fleet.look(thorough=not to_type) if worker.seen]
+    fleet = open_fleet(selection, chosen_config(), saving=to_type, asks_git=not to_type)
+    workers = [(worker, worker.seen) for worker in fleet.look(thorough=True) if worker.seen]
     if not workers:
         raise BabysitError(f"{name!r} has just gone.")
     return fleet, *workers[0]
 
 
-def open_fleet(
-    selection: Selection, config: Config, *, saving: bool = False, take_over: bool = False
-) -> Fleet:
-    fleet = Fleet(
-        chosen_tmux(),
-        selection,
-        config,
-        user_catalog(),
-        Clock(),
-        saving=saving,
-        take_over=take_over,
-    )
+def open_fleet(selection: Selection, config: Config, **options: bool) -> Fleet:
+    """`options` are those of `Fleet`."""
+    fleet = Fleet(chosen_tmux(), selection, config, user_catalog(), Clock(), **options)
     click.get_current_context().call_on_close(fleet.close)
     return fleet

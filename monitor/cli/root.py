@@ -2,15 +2,13 @@
 
 import gc
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from monitor.cli.options import place_options
 from monitor.errors import BabysitError
-
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
 
 # Section of --help, then command, then the module that defines it.
 SECTIONS = {
@@ -84,9 +82,7 @@ class Commands(click.Group):
             c for c in vars(module).values() if isinstance(c, click.Command) and c.name == name
         )
 
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
-        from click.shell_completion import CompletionItem
-
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         names = (name for name in self.list_commands(ctx) if name.startswith(incomplete))
         return [*map(CompletionItem, names), *click.Command.shell_complete(self, ctx, incomplete)]
 

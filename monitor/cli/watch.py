@@ -80,7 +80,7 @@ def watch_options(command: Command) -> Command:
                 type=click.FloatRange(MIN_POLL, MAX_SECONDS),
                 metavar="N",
                 callback=not_nan,
-                help="Look every N seconds (1).",
+                help="Look at the whole server every N seconds.",
             ),
             click.option(
                 "--once", is_flag=True, help="One pass for cron; silent if nothing is new."

@@ -67,7 +67,7 @@ class HistoryRecorder:
             del self._states[name]
 
     def _write(self, watched: Iterable[str], patience: float) -> None:
-        now, gap = self._fleet.clock.now().wall, max(_GAP, 2 * self._fleet.config.poll)
+        now, gap = self._fleet.clock.now().wall, max(_GAP, 2 * self._fleet.poll)
         try:
             self._store = self._store or Database(self._fleet.tmux.socket, patience)
             if self._must_prune:

@@ -1,6 +1,6 @@
 """Turns panes into observations, and reads again only what may have changed."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,12 +66,22 @@ class Observer:
         self.latest: dict[str, Observation] = {}  # by key, for each pane that exists
         self._times: dict[str, _Times] = {}
 
-    def observe(self, panes: Mapping[str, Pane], now: Now, also: Container[str]) -> list[str]:
+    def observe(
+        self,
+        panes: Mapping[str, Pane],
+        now: Now,
+        also: Iterable[str] = (),
+        held: Container[str] = (),
+    ) -> list[str]:
         """From a new listing, by key. Returns the keys of the panes that it looked at.
 
-        Those are the ones that may have changed, and `also`.
+        Those are the ones that may have changed, unless they are `held`, and `also`.
         """
-        changed = {p.id: p for key, p in panes.items() if self._may_have_changed(key, p, now)}
+        changed = {
+            pane.id: pane
+            for key, pane in panes.items()
+            if key not in held and self._may_have_changed(key, pane, now)
+        }
         processes, looked = Processes(self._catalog), []
         for id_, text in capture(self._tmux, list(changed)):
             looked.append(self._examine(changed.pop(id_), text, now, processes, now))
@@ -79,8 +89,9 @@ class Observer:
         for key in (*vanished, *(self.latest.keys() - panes.keys())):
             self.latest.pop(key, None)
             self._times.pop(key, None)
-        for key, old in self.latest.items():
-            if key in also and (captured := self._times[key].captured) is not now:
+        for key in set(also).difference(looked):
+            if (old := self.latest.get(key)) and key not in held:
+                captured = self._times[key].captured
                 looked.append(self._examine(old.pane, old.text, captured, processes, now))
         return looked
 
@@ -160,7 +171,7 @@ def observe_once(
     tmux: Tmux, catalog: Catalog, panes: Sequence[Pane], now: Now
 ) -> list[Observation]:
     observer = Observer(tmux, catalog)
-    observer.observe({pane.key: pane for pane in panes}, now, ())
+    observer.observe({pane.key: pane for pane in panes}, now)
     return list(observer.latest.values())
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from monitor.orchestration.errors import RunError
@@ -125,8 +126,6 @@ def verdict(
 
 
 def _fits(rule: JsonObject, id_: str, attributes: dict[str, Sequence[str]]) -> bool:
-    from fnmatch import fnmatchcase
-
     try:
         glob, predicates = parse(rule["pattern"])
     except RunError:

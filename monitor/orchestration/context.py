@@ -1,10 +1,8 @@
 """The API that a process is written against."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, Protocol, TypedDict, TypeVar
-
-if TYPE_CHECKING:
-    from datetime import datetime
+from datetime import datetime
+from typing import Any, NamedTuple, NotRequired, Protocol, TypedDict, TypeVar
 
 Value = TypeVar("Value")
 Item = TypeVar("Item")
@@ -78,7 +76,7 @@ class Context(Protocol):
     def sleep_until(self, when: "datetime | str | float") -> Awaitable[None]:
         """Wait for a time: a datetime, ISO 8601 text, or epoch milliseconds."""
 
-    def now(self) -> "datetime":
+    def now(self) -> datetime:
         """The time, in UTC, at which this call was first made."""
 
     def log(self, *parts: object) -> None:

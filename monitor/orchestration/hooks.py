@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
 from monitor.orchestration.store.journal import Event
@@ -103,8 +104,6 @@ class Hooks:
             entry = "#".join(point.values())
             return {"processId": run.process_id, "entry": entry, "inputs": run.inputs()}
         if event.type in _POINTS:
-            from datetime import datetime
-
             began, ended = map(
                 datetime.fromisoformat, (run.meta.get("createdAt", event.time), event.time)
             )

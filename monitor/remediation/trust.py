@@ -37,12 +37,14 @@ def _answer(
     def outcome(failure: str | None) -> Outcome:
         return Outcome(tuple(keys), failure=failure)
 
-    dialog = first.reading.dialog
-    fleet.clock.sleep(dialog.answer.settle if dialog and dialog.answer else 0)
-    for _ in range(len(first.reading.menu.options) if first.reading.menu else 0):
-        if person := typist(fleet.tmux, first.pane, fleet.clock.now().wall):
-            return outcome(person)
+    seen: Observation | None = first
+    if (dialog := first.reading.dialog) and dialog.answer and dialog.answer.settle:
+        fleet.clock.sleep(dialog.answer.settle)
         seen = fleet.look_now(first.pane)
+    for _ in range(len(first.reading.menu.options) + 1 if first.reading.menu else 0):
+        # Whoever began this has only just asked about `first`.
+        if seen is not first and (person := typist(fleet.tmux, first.pane, fleet.clock.now().wall)):
+            return outcome(person)
         if seen is None or seen.reading.reason != TRUST or cancelled():
             return outcome(None)
         menu, accept = seen.reading.menu, seen.reading.accept
@@ -53,9 +55,13 @@ def _answer(
         )
         last_row = seen.reading.regions["screen"][-1]
         if not press(fleet.tmux, seen, key, [*(option.row for option in menu.options), last_row]):
-            return outcome("the pane changed just before the key, or takes no input")
+            if seen is not first:
+                return outcome("the pane changed just before the key, or takes no input")
+            seen = fleet.look_now(first.pane)  # it may still have been drawing
+            continue
         keys.append(key)
-        if not _responds(fleet, seen, key):
+        responded, seen = _response(fleet, seen, key)
+        if not responded:
             return outcome(f"it did not respond to {key.name.title()}")
         if key is Key.ENTER:
             return Outcome(tuple(keys), chosen=menu.options[accept].label)
@@ -69,8 +75,8 @@ def _same_dialog(first: Observation, seen: Observation) -> bool:
     )
 
 
-def _responds(fleet: Fleet, before: Observation, key: Key) -> bool:
-    """Whether the dialog goes after Enter, or its highlight moves after an arrow."""
+def _response(fleet: Fleet, before: Observation, key: Key) -> tuple[bool, Observation | None]:
+    """Whether the dialog goes after Enter, or its highlight moves after an arrow, and the look."""
     deadline = fleet.clock.now().awake + _PATIENCE
     pause = _GLANCE
     while fleet.clock.now().awake < deadline:
@@ -78,10 +84,12 @@ def _responds(fleet: Fleet, before: Observation, key: Key) -> bool:
         pause = min(1.3 * pause, _SLOWEST_GLANCE)
         seen = fleet.look_now(before.pane)
         if seen is None or seen.program != before.program:
-            return True
-        if key is Key.ENTER:
-            if seen.reading.reason != TRUST:
-                return True
-        elif seen.reading.reason == TRUST and seen.reading.menu != before.reading.menu:
-            return True
-    return False
+            return True, seen
+        is_open = seen.reading.reason == TRUST
+        if (
+            not is_open
+            if key is Key.ENTER
+            else is_open and seen.reading.menu != before.reading.menu
+        ):
+            return True, seen
+    return False, None

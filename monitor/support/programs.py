@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from shlex import quote
 
 # Where package managers put programs that the PATH of cron and launchd leaves out.
 _BEYOND_CRON = ("/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin")
@@ -15,8 +16,6 @@ def find_program(name: str) -> str | None:
 
 def own_command(name: str) -> str:
     """`babysit` or `babysitter`, as a word that the user's shell will find."""
-    from shlex import quote
-
     if find_program(name) or Path.home().joinpath(".local/bin", name).exists():
         return name
     return quote(str(Path(sys.executable).with_name(name)))

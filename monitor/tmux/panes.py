@@ -45,6 +45,7 @@ _FORMATS = {
 
 class Pane(msgspec.Struct, frozen=True):
     id: str
+    key: str  # the same, but never that of a pane on another server
     server: str  # differs after a restart, when pane ids begin again
     version: str
     session: str
@@ -66,10 +67,6 @@ class Pane(msgspec.Struct, frozen=True):
     alternate: bool
     activity: int  # the last output anywhere in its window, in whole seconds
     on_show: bool  # whether a client displays it
-
-    @property
-    def key(self) -> str:
-        return f"{self.server}-{self.id[1:]}"
 
     def key_of(self, id_: str) -> str:
         """The key of another pane on this server."""
@@ -158,6 +155,7 @@ def _layout(mark: str) -> str:
 
 def _parse(row: str, mark: str) -> Pane:
     values = dict(zip(_FORMATS, row.split(mark), strict=False))
+    values["key"] = f"{values.get('server')}-{values['id'][1:]}"
     values["pid"] = values.get("pid") or "0"  # some versions of tmux give a dead pane none
     try:
         return msgspec.convert(values, Pane, strict=False)

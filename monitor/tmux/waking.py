@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from monitor.tmux.panes import Pane
 
+AVAILABLE = sys.platform == "linux"
 _TERMINALS = "/dev/pts"
 
 
@@ -13,7 +14,7 @@ class Waker:
 
     def __init__(self) -> None:
         """Raises OSError on another system, or if the kernel has no instance left."""
-        if sys.platform != "linux":
+        if not AVAILABLE:
             raise OSError("waking needs inotify")
         from inotify_simple import INotify, flags
 
@@ -29,10 +30,14 @@ class Waker:
     def close(self) -> None:
         self._inotify.close()
 
-    def listen(self, pane: Pane) -> None:
-        """If the kernel has no watch left, or the terminal has gone, the poll alone serves."""
-        with suppress(OSError):
-            self._keys[self._inotify.add_watch(pane.tty, self._once)] = pane.key
+    def listen(self, pane: Pane) -> bool:
+        """False if a live pane cannot be heard, as when the kernel has no watch left."""
+        if not pane.dead:  # its terminal may be another's by now
+            try:
+                self._keys[self._inotify.add_watch(pane.tty, self._once)] = pane.key
+            except OSError as error:
+                return isinstance(error, FileNotFoundError)
+        return True
 
     def read(self) -> tuple[list[str], bool]:
         """The keys of panes that wrote or closed, and whether a terminal was made anywhere."""

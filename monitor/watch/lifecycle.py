@@ -86,7 +86,7 @@ class Lifecycle:
         limit = (
             f"for at most {self._minutes:g} min" if self._minutes < inf else "with no time limit"
         )
-        poll, dry = self._fleet.config.poll, "" if self._fleet.records.saving else " Dry run."
+        poll, dry = self._fleet.poll, "" if self._fleet.records.saving else " Dry run."
         self._say("start", f"Watching {who}. Polling every {poll:g}s, {limit}.{dry}")
         with suppress(TmuxError):
             if not workers and self._fleet.server and (count := self._fleet.count_other_agents()):

@@ -8,15 +8,16 @@ from contextlib import suppress
 from math import inf
 
 from classifiers.states import BUSY
+from monitor.tmux.panes import FEW_PANES, Pane
 from monitor.tmux.waking import Waker
-from monitor.workers.fleet import Cue, Fleet
+from monitor.workers.fleet import POLL_ALONE, Cue, Fleet
 
 Chore = tuple[float, Callable[[], None]]  # a job, and the seconds between its runs
 
 _SETTLE = 0.005  # a frame comes in several writes
 _FIRST_GAP, _GROWTH = 0.02, 1.4  # between looks at a pane that keeps writing
 _QUIET = 1.0  # after this, its next output is looked at straight away
-_COST_OF_A_PANE = 0.025  # seconds of gap for each that is streaming, which bounds their total cost
+_COST_OF_A_PANE = 0.035  # seconds of gap for each that is streaming, which bounds their total cost
 _REREAD_AO = 10.0
 _LONGEST_SLEEP = 2.0
 _NEW_TERMINAL = ""  # in place of a pane's key
@@ -24,7 +25,7 @@ _NEW_TERMINAL = ""  # in place of a pane's key
 
 class Cues:
     def __init__(
-        self, fleet: Fleet, chores: Iterable[Chore] = (), *, busy_gap: float = 0.4
+        self, fleet: Fleet, chores: Iterable[Chore] = (), *, busy_gap: float = 0.42
     ) -> None:
         """`busy_gap` is how often a pane is read while its spinner turns."""
         from monitor.support.periodic import Periodic
@@ -44,9 +45,11 @@ class Cues:
         self._pace: dict[str, tuple[float, float]] = {}  # its latest look, and the gap before it
         self._poll_due = self._interrupted = False
         self._periodic = Periodic(self._nudge)
-        own = (fleet.config.poll, self._poll), (_REREAD_AO, fleet.discovery.reread_ao)
+        own = (fleet.poll, self._poll), (_REREAD_AO, fleet.discovery.reread_ao)
         for seconds, job in (*own, *chores):
             self._periodic.every(seconds, job)
+        if self._waker is None:
+            self._poll_alone()
 
     def close(self) -> None:
         self._periodic.close()
@@ -83,21 +86,25 @@ class Cues:
         for key in due:
             del deadlines[key]
         poll = self._poll_due or self._woken.get(_NEW_TERMINAL, inf) <= now
-        # One tmux call costs more than several panes, so those that are half due come along.
-        hurried = due or min(self._woken.values(), default=inf) <= now
-        woken = [
-            key
-            for key, at in self._woken.items()
-            if poll or (hurried and key and at - now <= self._pace[key][1] / 2)
-        ]
+        woken = self._ripe(now, bool(due) or poll)
+        if poll and _NEW_TERMINAL in self._woken:
+            woken.append(_NEW_TERMINAL)
         for key in woken:
             del self._woken[key]
             self._pace[key] = now, self._pace[key][1]
-            if self._waker and key in latest:  # before the capture, so that no write is missed
-                self._waker.listen(latest[key].pane)
+            if key in latest:  # before the capture, so that no write is missed
+                self._listen(latest[key].pane)
         keys = {*due, *woken} - {_NEW_TERMINAL}
         self._poll_due = False
-        return Cue(poll, keys)
+        return Cue(poll, keys, self._woken.keys() - keys if poll else ())
+
+    def _ripe(self, now: float, hurried: bool) -> list[str]:
+        """One tmux call costs more than several panes, so those that are half due come along."""
+        if not hurried and min(self._woken.values(), default=inf) > now:
+            return []
+        gaps = {key: self._pace[key][1] for key in self._woken if key != _NEW_TERMINAL}
+        ripe = (key for key, gap in gaps.items() if self._woken[key] - now <= gap / 2)
+        return sorted(ripe, key=lambda key: (self._woken[key] > now, gaps[key]))[:FEW_PANES]
 
     def _sleep(self, seconds: float) -> None:
         for descriptor, _ in self._events.poll(1000 * seconds):
@@ -133,9 +140,18 @@ class Cues:
         for key, seen in latest.items():
             if self._heard.get(key) != seen.pane.pid:
                 self._heard[key] = seen.pane.pid
-                self._waker.listen(seen.pane)
+                self._listen(seen.pane)
                 if wall - seen.pane.activity < 2:  # it may have written since it was captured
                     self._wake(key)
+
+    def _listen(self, pane: Pane) -> None:
+        if not (self._waker and self._waker.listen(pane)):
+            self._poll_alone()
+
+    def _poll_alone(self) -> None:
+        if self._fleet.config.poll is None and self._fleet.poll > POLL_ALONE:
+            self._fleet.poll = POLL_ALONE
+            self._periodic.every(POLL_ALONE, self._poll)
 
     def _poll(self) -> None:
         self._poll_due = True

@@ -103,7 +103,7 @@ class Discovery:
 
     def identify(self, looked: Iterable[str], latest: Mapping[str, Observation]) -> list[str]:
         """Take in the panes that were looked at. Returns the keys of the workers that concerns."""
-        looked, known = set(looked), set(self.identities)
+        looked, newcomers = set(looked), set()
         touched = {latest[key].pane.session_id for key in looked}
         concerned, unnoted = [], []
         for id_ in filter(touched.__contains__, self._sessions):
@@ -113,21 +113,24 @@ class Discovery:
             unnoted += [seen.pane for seen in session if seen.pane.id in new]
             found = {seen.pane.key: self._identity(seen) for seen in self._workers(session)}
             for key in map(some.key_of, agent_panes):
-                if key in known and key not in latest:  # it has gone, and its session has not
+                if (
+                    key in self.identities and key not in latest
+                ):  # it has gone, and its session has not
                     found[key] = self.identities[key]
             for key, unnamed in found.items():
                 identity = _named(unnamed, some, agent_panes)
                 if key in looked or identity != self.identities.get(key):
                     concerned.append(key)
+                if key not in self.identities:
+                    newcomers.add(identity.name)
                 self.identities[key] = identity
             for key in set(self._sessions[id_]) & latest.keys() - found.keys():
                 self._drop(key)
         with suppress(TmuxError):  # the next look tries again
             note_agent_panes(self._tmux, unnoted)
-        if newcomers := {self.identities[key].name for key in concerned if key not in known}:
-            for key in self.gone(latest):
-                if self.identities[key].name in newcomers:
-                    self._drop(key)
+        for key in self.gone(latest) if newcomers else ():
+            if self.identities[key].name in newcomers:
+                self._drop(key)
         self._check_names()
         return [key for key in concerned if key in self.identities]
 

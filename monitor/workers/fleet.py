@@ -1,8 +1,8 @@
 """The one pass that every command shares: observe, classify and track the selected workers."""
 
-from collections.abc import Collection, Container
+from collections.abc import Collection
 from functools import partial
-from math import inf
+from math import ceil, inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from monitor.observe.observer import Observation, Observer, observe_now, observe
 from monitor.observe.sources import claude_status
 from monitor.observe.wrapped import observe_commands
 from monitor.support.clock import Clock, Now
+from monitor.tmux import waking
 from monitor.tmux.client import Tmux
 from monitor.tmux.panes import FEW_PANES, Pane, PaneLister, list_panes
 from monitor.workers import timers
@@ -27,7 +28,9 @@ from monitor.workers.store import RecordStore
 from monitor.workers.tracking import next_change, track, track_command, track_gone
 from monitor.workers.worker import Identity, Worker, assess, assess_command
 
-RECHECK = 5.0  # a process can stop, and a record change, with no sign in tmux
+POLL_ALONE, _POLL_BESIDE_WAKING = 1.0, 2.0
+_RECHECK = 5.0  # a process can stop, and a record change, with no sign in tmux
+_RECHECKS_A_SECOND = 60  # at most
 _MID_REDRAW = 0.25  # how long a screen that stops making sense is given to finish drawing
 _ASK_GIT_WHILE_UNCOMMITTED, _ASK_GIT = 60.0, 300.0
 _TRY_AGAIN = 0.05
@@ -38,6 +41,7 @@ class Cue(NamedTuple):
 
     poll: bool = False  # list the panes, and look at those that have changed
     keys: Collection[str] = ()
+    held: Collection[str] = ()  # panes that are known to have changed, and must wait their turn
     everything: bool = False
     thorough: bool = False  # wait for git's latest word
 
@@ -57,9 +61,14 @@ class Fleet:
         *,
         saving: bool = False,
         take_over: bool = False,
+        asks_git: bool = True,
     ) -> None:
         """Only a fleet that is `saving` writes any file. For `take_over`, see `Discovery`."""
         self.tmux, self.config, self.catalog, self.clock = tmux, config, catalog, clock
+        # A wrapped command has no terminal of ours to hear.
+        has_commands = selection.commands or selection.running_commands
+        wakes = config.wake_on_output and waking.AVAILABLE and not has_commands
+        self.poll: float = config.poll or (_POLL_BESIDE_WAKING if wakes else POLL_ALONE)
         self.records = RecordStore(tmux.address, clock, saving=saving)
         self.discovery = Discovery(selection, tmux, self.records.saved(), take_over=take_over)
         self.observer = Observer(tmux, catalog)
@@ -68,7 +77,9 @@ class Fleet:
         self.server: str | None = None  # the one that answered last
         self.retried: TmuxError | None = None  # the latest failure that a second try got over
         self._list, self._checkouts = PaneLister(tmux), Checkouts()
+        self._asks_git = asks_git
         self._rechecked = -inf
+        self._unrechecked: list[str] = []  # in this round
         self._redrawing: set[str] = set()
 
     def close(self) -> None:
@@ -92,14 +103,12 @@ class Fleet:
         self.server = panes[0].server if panes else None
         self.discovery.begin(panes)
         observed = self.discovery.panes_to_observe(panes)
-        also: Container[str] = {*cue.keys, *self._redrawing}
-        if cue.everything or now.awake - self._rechecked >= RECHECK:
-            also, self._rechecked = observed, now.awake
-        looked = self.observer.observe(observed, now, also)
+        also = [*cue.keys, *self._redrawing, *self._due_for_recheck(observed, cue, now)]
+        looked = self.observer.observe(observed, now, also, cue.held)
         self._redrawing.clear()
         keys = self.discovery.identify(looked, latest)
         workers = self._update([*dict.fromkeys([*keys, *self.discovery.gone(latest)])], cue, now)
-        if also is observed:
+        if not self._unrechecked:
             self._checkouts.keep_only({worker.folder for worker in self.workers.values()})
         return workers + self.look_at_commands()
 
@@ -127,7 +136,7 @@ class Fleet:
 
     def revisit(self, key: str, seconds: float) -> None:
         """Have a pass look at this worker after that long, until it is next looked at."""
-        if seconds <= RECHECK + self.config.poll:  # a recheck comes before any later one
+        if seconds <= 2 * (self._round + self.poll):  # a recheck precedes any later one
             at = self.clock.now().awake + seconds
             self.deadlines[key] = min(at, self.deadlines.get(key, inf))
 
@@ -146,6 +155,21 @@ class Fleet:
         self.records.forget(key)
         self.workers.pop(key, None)
         self.deadlines.pop(key, None)
+
+    @property
+    def _round(self) -> float:
+        """Seconds in which each pane is rechecked once."""
+        return max(_RECHECK, len(self.observer.latest) / _RECHECKS_A_SECOND)
+
+    def _due_for_recheck(self, panes: Collection[str], cue: Cue, now: Now) -> Collection[str]:
+        """A few at each poll, so that no one pass is long."""
+        share, self._rechecked = (now.awake - self._rechecked) / self._round, now.awake
+        if cue.everything or share >= 1:
+            self._unrechecked = []
+            return panes
+        waiting, count = self._unrechecked or list(panes), ceil(share * len(panes))
+        self._unrechecked = waiting[count:]
+        return waiting[:count]
 
     def _listing(self) -> list[Pane]:
         try:
@@ -238,6 +262,8 @@ class Fleet:
         return worker
 
     def _checkout(self, identity: Identity, record: Record, now: Now, cue: Cue) -> Checkout | None:
+        if not self._asks_git:
+            return None
         not_before = now.awake if cue.thorough else now.awake - _ASK_GIT
         if record.state in RESTING:
             deadline = record.since + self.config.after.uncommitted

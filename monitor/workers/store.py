@@ -17,7 +17,7 @@ from monitor.tmux.address import Address
 from monitor.workers.record import Record
 
 _PATIENCE = 2.0
-_WRITE_PROGRESS_EVERY = 5.0  # another process sees progress for itself
+_WRITE_PROGRESS_EVERY = 15.0  # another process sees progress for itself
 _DECODER = msgspec.json.Decoder(Record)
 
 

@@ -79,7 +79,7 @@ def wait(
                 met = _look(fleet, cues.next(left), condition, met) | met
                 answered = fleet.clock.now().awake
             except TmuxError:
-                if fleet.clock.now().awake - answered > CONFIRM + fleet.config.poll:
+                if fleet.clock.now().awake - answered > CONFIRM + fleet.poll:
                     raise
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -31,8 +32,6 @@ class Session(NamedTuple):
 
     @property
     def command(self) -> str:
-        import shlex
-
         return shlex.join(self.meta["cmd"])
 
     @property

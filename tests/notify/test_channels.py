@@ -108,3 +108,36 @@ def test_a_bad_channel_is_explained_without_its_token(use, channel, said):
     use(channel)
     error = babysit("doctor", "--notify", code=1).stderr
     assert said in error and "s3cret" not in error
+
+
+def sessions_in(path):
+    return [json.loads(line)["name"] for line in path.read_text().splitlines()]
+
+
+def test_alerts_that_a_channel_rejects_hold_up_no_other(stage, use, home):
+    use({"command": "grep -v scratch >> ~/got && [ ! -e ~/down ]"})
+    for number in range(3):
+        stage.show(f"ao-scratch{number}", ERRORED)
+    babysit("watch-all", "--once")
+    stage.show("ao-1", ERRORED)
+    (home / "down").touch()
+    babysit("watch-all", "--once")
+    assert sessions_in(home / "got") == ["ao-1"]
+    (home / "down").unlink()
+    for _ in range(3):
+        babysit("watch-all", "--once")
+    assert sessions_in(home / "got") == ["ao-1"] * 2  # it has had its turn among the retries
+
+
+def test_a_mended_channel_gets_the_queue_of_its_typo_and_nobody_else_does(stage, use, home):
+    working = {"command": "cat >> ~/working"}
+    use(working, {"command": "catt >> ~/mended"})
+    stage.show("ao-1", ERRORED)
+    babysit("watch-all", "--once")
+    (home / "other.yaml").write_text("notify: {channels: [{command: cat >> ~/other}]}")
+    babysit("watch-all", "--once", "--config", home / "other.yaml")
+    for mended in ("kat", "cat", "cat"):
+        use(working, {"command": f"{mended} >> ~/mended"})
+        babysit("watch-all", "--once")
+    assert sessions_in(home / "mended") == sessions_in(home / "working") == ["ao-1"]
+    assert not (home / "other").exists()

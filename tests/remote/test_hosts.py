@@ -134,6 +134,18 @@ def test_send_waits_for_its_turn(far):
     assert worker.messages == ["Go on"]
 
 
+def test_the_command_in_its_alert_works_from_here(far):
+    far.stage.show("ao-1", ERRORED), far.stage.show("keep")
+    babysit("watch-all", "--host", "box", "--once")
+    far.stage.tmux("kill-session", "-t", "=ao-1")
+    events = babysit("watch-all", "--host", "box", "--once", "--json").stdout.splitlines()
+    (alert,) = [event["alert"] for event in map(json.loads, events) if "alert" in event]
+    assert (alert["name"], alert["state"]) == ("box:ao-1", "DEAD")
+    far.stage.tmux("set", "-g", "remain-on-exit", "on")  # there is no agent to start
+    subprocess.run(alert["suggestions"][0]["command"], shell=True, cwd="/", input=b"", check=True)
+    far.stage.tmux("has-session", "-t", "=ao-1")
+
+
 def test_a_dropped_host_is_one_alert_and_its_watch_ends_with_ours(far, stage, configure, home):
     configure("notify: {desktop: false, channels: [{command: cat >> ~/events}]}\nhosts: [box]")
     far.stage.show("ao-1", ERRORED)

@@ -1,6 +1,7 @@
 """The `task:` commands."""
 
 import os
+from datetime import datetime
 
 import click
 
@@ -158,8 +159,6 @@ def _particulars(run: Run, effect: Effect, given: dict[str, str | None]) -> Json
             more[f"{stream}Ref"] = disk.inside(run.folder, ref).relative_to(run.folder).as_posix()
     for key, option in (("startedAt", "started_at"), ("finishedAt", "finished_at")):
         if text := given[option]:
-            from datetime import datetime
-
             try:
                 datetime.fromisoformat(text)
             except ValueError:

@@ -1,5 +1,6 @@
 """Matches a process's calls with its journal, and collects what is new until it may be written."""
 
+import sysconfig
 from typing import NoReturn
 
 from monitor.orchestration import approvals
@@ -157,7 +158,6 @@ class Replay:
 
 def explain(error: BaseException) -> str:
     """An error, with the last place in the user's own code that it passed through."""
-    import sysconfig
     import traceback
 
     theirs = (__file__.rsplit("/", 2)[0], "<", *map(sysconfig.get_path, ("stdlib", "purelib")))
