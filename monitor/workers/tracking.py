@@ -208,8 +208,10 @@ def _enter(before: Record, record: Record, state: State, reason: str | None, now
     """Start a new stay if the state, or what it is about, is new."""
     same_state = state is before.state
     # A menu of completions opens and closes with the draft, and may cover the transcript.
-    typing = record.draft != before.draft and state is not State.TUI_BLOCKED
-    new_digest = record.digest != before.digest and not _redrawing(record, now) and not typing
+    edited = record.draft != before.draft and state is not State.TUI_BLOCKED
+    typing, emptied = edited and record.draft, edited and not record.draft
+    known = before.episode if emptied else before.digest
+    new_digest = record.digest != known and not _redrawing(record, now) and not typing
     if same_state and (not new_digest or state in (*BUSY, State.DEAD, State.HUNG)):
         if state in RESTING and record.draft != before.draft:  # somebody is at it
             record = replace(record, since=now.awake, since_wall=now.wall)

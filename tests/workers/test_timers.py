@@ -94,7 +94,7 @@ def test_a_failed_compact_is_one_more_alert_and_the_slash_menu_none(stage, rig):
         for scenario in ("too-long", "too-long-under-slash-menu", "compact-failed")
     )
     pane, watch = stage.show("ao-1", error), rig()
-    for shown in (error, menu, menu.edited("Set how full", "Other words"), failed):
+    for shown in (error, menu, menu.edited("Set how full", "Other words"), error, menu, failed):
         pane.paint(shown)
         watch.step(5)
     assert [alert.split('"')[1][:17] for alert in watch.alerts] == [
