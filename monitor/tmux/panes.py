@@ -12,7 +12,7 @@ from monitor.tmux.client import Tmux
 
 AGENT_PANES = "@babysit-agent-panes"  # a session option, so it lasts just as long as the name
 _PANES_A_CALL = 150  # tmux refuses a command of more than about 16 kB
-FEW_PANES = 25  # the same, with a format for each
+FEW_PANES = 16  # the same, with a format for each
 _PANES_AT_FIRST = 50  # nothing can be done until these arrive
 _CAPTURE = ("capture-pane", "-pe", "-t")
 _VANISHED = "can't find"

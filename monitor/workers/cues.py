@@ -86,7 +86,7 @@ class Cues:
         for key in due:
             del deadlines[key]
         poll = self._poll_due or self._woken.get(_NEW_TERMINAL, inf) <= now
-        woken = self._ripe(now, bool(due) or poll)
+        woken = self._ripe(now, bool(due) or poll)[: max(FEW_PANES - len(due), 0)]
         if poll and _NEW_TERMINAL in self._woken:
             woken.append(_NEW_TERMINAL)
         for key in woken:
@@ -96,7 +96,7 @@ class Cues:
                 self._listen(latest[key].pane)
         keys = {*due, *woken} - {_NEW_TERMINAL}
         self._poll_due = False
-        return Cue(poll, keys, self._woken.keys() - keys if poll else ())
+        return Cue(poll, keys, self._woken.keys() - keys)
 
     def _ripe(self, now: float, hurried: bool) -> list[str]:
         """One tmux call costs more than several panes, so those that are half due come along."""
@@ -104,7 +104,7 @@ class Cues:
             return []
         gaps = {key: self._pace[key][1] for key in self._woken if key != _NEW_TERMINAL}
         ripe = (key for key, gap in gaps.items() if self._woken[key] - now <= gap / 2)
-        return sorted(ripe, key=lambda key: (self._woken[key] > now, gaps[key]))[:FEW_PANES]
+        return sorted(ripe, key=lambda key: (self._woken[key] > now, gaps[key]))
 
     def _sleep(self, seconds: float) -> None:
         for descriptor, _ in self._events.poll(1000 * seconds):
