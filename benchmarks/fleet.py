@@ -58,19 +58,26 @@ def streaming(panes, every=0.25):
 
 def trust_dialogs(stage, prefix, median):
     """Half open in a pane that has just been made, and half in one that was there."""
-    taken = []
+    begun, cleared = [], []
     for number in range(12):
-        pane = stage.show(f"ao-{prefix}{number}", IDLE)
+        pane = stage.show(name := f"ao-{prefix}{number}", IDLE)
         time.sleep(1.3 * (number % 2))
-        began = time.monotonic()
+        shown = time.time()
         pane.act_out_trust_dialog()
         seconds_until(lambda pane=pane: pane.typed == DOWN + ENTER)
-        taken.append(time.monotonic() - began)
+        cleared.append(time.time() - shown)
+        begun.append(
+            Path.home().joinpath(f".cache/babysit/{name}.last_enter").stat().st_mtime - shown
+        )
         time.sleep(0.3)
-    usual, worst = statistics.median(taken), max(taken)
-    met = usual <= median and worst <= 0.3
-    figures = f"{usual:.2f} s, {worst:.2f} s"
-    report("  trust cleared: median, worst", figures, "", f"≤ {median}, 0.3 s", met)
+    for what, taken, pause in (("taken up", begun, 0), ("cleared", cleared, 0.3)):
+        usual, worst = statistics.median(taken), max(taken)
+        met = usual <= median + pause and worst <= 0.3 + pause
+        figures, target = (
+            f"{usual:.2f} s, {worst:.2f} s",
+            f"≤ {median + pause:.2f}, {0.3 + pause} s",
+        )
+        report(f"  trust {what}: median, worst", figures, "", target, met)
 
 
 def permissions(watch, panes):

@@ -91,7 +91,6 @@ class Answer(_Section, frozen=True):
     others: str
     below: str = ""
     trusts: Literal["folder", "repository"] = "folder"  # how far the answer reaches
-    settle: Pause = 0.3  # from when the dialog is drawn until it takes keys
 
 
 class Rule(Test, frozen=True, kw_only=True):

@@ -51,7 +51,6 @@ rules:
       accept: 'Yes, (?:I trust this (?:folder|repository)|proceed|continue)'
       others: 'No, (?:exit|continue without these permissions)'
       trusts: repository
-      settle: 0
       below: 'enter to confirm . esc to (?:cancel|exit)'
   - id: trust-with-its-top-off-screen
     region: dialog
@@ -63,7 +62,6 @@ rules:
       accept: 'Yes, (?:I trust this (?:folder|repository)|proceed)'
       others: 'No, exit'
       trusts: repository
-      settle: 0
       below: 'enter to confirm . esc to (?:cancel|exit)'
   - id: usage-limit-menu
     region: menu

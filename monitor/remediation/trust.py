@@ -12,6 +12,9 @@ from monitor.tmux.keys import Key, press
 from monitor.tmux.people import typist
 from monitor.workers.fleet import Fleet
 
+# Agents drop the keys that come just as a dialog opens. After 0.15 s Claude Code also puts the
+# highlight back on "No, exit", where an Enter that was aimed at Yes could land.
+_SETTLE = 0.3
 _PATIENCE = 3.0
 _GLANCE, _SLOWEST_GLANCE = 0.005, 0.2
 
@@ -37,13 +40,10 @@ def _answer(
     def outcome(failure: str | None) -> Outcome:
         return Outcome(tuple(keys), failure=failure)
 
-    seen: Observation | None = first
-    if (dialog := first.reading.dialog) and dialog.answer and dialog.answer.settle:
-        fleet.clock.sleep(dialog.answer.settle)
-        seen = fleet.look_now(first.pane)
+    fleet.clock.sleep(_SETTLE)
+    seen = fleet.look_now(first.pane)
     for _ in range(len(first.reading.menu.options) + 1 if first.reading.menu else 0):
-        # Whoever began this has only just asked about `first`.
-        if seen is not first and (person := typist(fleet.tmux, first.pane, fleet.clock.now().wall)):
+        if person := typist(fleet.tmux, first.pane, fleet.clock.now().wall):
             return outcome(person)
         if seen is None or seen.reading.reason != TRUST or cancelled():
             return outcome(None)
@@ -55,10 +55,7 @@ def _answer(
         )
         last_row = seen.reading.regions["screen"][-1]
         if not press(fleet.tmux, seen, key, [*(option.row for option in menu.options), last_row]):
-            if seen is not first:
-                return outcome("the pane changed just before the key, or takes no input")
-            seen = fleet.look_now(first.pane)  # it may still have been drawing
-            continue
+            return outcome("the pane changed just before the key, or takes no input")
         keys.append(key)
         responded, seen = _response(fleet, seen, key)
         if not responded:

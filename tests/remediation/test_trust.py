@@ -47,6 +47,16 @@ def test_it_moves_to_the_option_by_its_label_and_then_confirms(stage, rig, home)
     assert stage.tmux("list-buffers") == ""
 
 
+def test_no_key_comes_while_claude_code_would_still_undo_it(stage, rig):
+    watch, pane = rig(), stage.show("ao-1", IDLE)
+    watch.step()
+    shown = time.monotonic()
+    pane.act_out_trust_dialog()
+    watch.step()
+    eventually(lambda: pane.typed)
+    assert time.monotonic() - shown > 2 * 0.15
+
+
 def test_a_dialog_that_ignores_us_gets_no_enter_and_holds_up_nobody(stage, rig):
     deaf, other = stage.show("ao-1", TRUST_ON_NO), stage.show("ao-2").act_out_trust_dialog()
     watch = rig()
