@@ -168,7 +168,8 @@ class Supervisor:
             return None
 
     def _attend(self, worker: Worker, now: Now) -> None:
-        self._tell_state(worker, now)
+        if worker not in self._attempts.jobs:  # the keys are told before what they brought about
+            self._tell_state(worker, now)
         self._unconfirmed.pop(worker.key, None)
         if (wait := self._act(worker, now)) is not None:
             self._unconfirmed[worker.key] = wait

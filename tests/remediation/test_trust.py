@@ -47,6 +47,13 @@ def test_it_moves_to_the_option_by_its_label_and_then_confirms(stage, rig, home)
     assert stage.tmux("list-buffers") == ""
 
 
+def test_the_keys_are_told_before_the_state_that_they_led_to(stage, rig):
+    stage.show("ao-1").act_out_trust_dialog()
+    watch = rig()
+    eventually(lambda: watch.step() and len(watch.events) == 3)
+    assert [event.kind for event in watch.events] == ["state", "key", "state"]
+
+
 def test_no_key_comes_while_claude_code_would_still_undo_it(stage, rig):
     watch, pane = rig(), stage.show("ao-1", IDLE)
     watch.step()
@@ -55,6 +62,7 @@ def test_no_key_comes_while_claude_code_would_still_undo_it(stage, rig):
     watch.step()
     eventually(lambda: pane.typed)
     assert time.monotonic() - shown > 2 * 0.15
+    watch.until("key")
 
 
 def test_a_dialog_that_ignores_us_gets_no_enter_and_holds_up_nobody(stage, rig):
