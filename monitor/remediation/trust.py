@@ -15,6 +15,7 @@ from monitor.workers.fleet import Fleet
 # Agents drop the keys that come just as a dialog opens. After 0.15 s Claude Code also puts the
 # highlight back on "No, exit", where an Enter that was aimed at Yes could land.
 _SETTLE = 0.3
+_REDRAWS = 3  # an agent that is starting adds notices above its dialog, which moves it
 _PATIENCE = 3.0
 _GLANCE, _SLOWEST_GLANCE = 0.005, 0.2
 
@@ -40,9 +41,12 @@ def _answer(
     def outcome(failure: str | None) -> Outcome:
         return Outcome(tuple(keys), failure=failure)
 
-    fleet.clock.sleep(_SETTLE)
-    seen = fleet.look_now(first.pane)
-    for _ in range(len(first.reading.menu.options) + 1 if first.reading.menu else 0):
+    def settled() -> Observation | None:
+        fleet.clock.sleep(_SETTLE)
+        return fleet.look_now(first.pane)
+
+    seen, redraws = settled(), 0
+    while first.reading.menu and len(keys) <= len(first.reading.menu.options):
         if person := typist(fleet.tmux, first.pane, fleet.clock.now().wall):
             return outcome(person)
         if seen is None or seen.reading.reason != TRUST or cancelled():
@@ -55,7 +59,10 @@ def _answer(
         )
         last_row = seen.reading.regions["screen"][-1]
         if not press(fleet.tmux, seen, key, [*(option.row for option in menu.options), last_row]):
-            return outcome("the pane changed just before the key, or takes no input")
+            if (redraws := redraws + 1) > _REDRAWS:
+                return outcome("the pane changed just before the key, or takes no input")
+            seen = settled()
+            continue
         keys.append(key)
         responded, seen = _response(fleet, seen, key)
         if not responded:

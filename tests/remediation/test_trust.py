@@ -54,6 +54,24 @@ def test_the_keys_are_told_before_the_state_that_they_led_to(stage, rig):
     assert [event.kind for event in watch.events] == ["state", "key", "state"]
 
 
+def test_a_dialog_that_moves_just_before_the_key_is_read_again(stage, rig, monkeypatch):
+    pane, watch = stage.show("ao-1").act_out_trust_dialog(), rig()
+    moves = ["\x1b[H\x1b[L"]  # a row is inserted at the top
+
+    def press_after_a_move(*arguments):
+        if moves:
+            before = stage.screen("ao-1")
+            pane.write(moves.pop())
+            eventually(lambda: stage.screen("ao-1") != before)
+            assert not press(*arguments)
+            return False
+        return press(*arguments)
+
+    monkeypatch.setattr("monitor.remediation.trust.press", press_after_a_move)
+    watch.until("key")
+    assert (pane.typed, watch.alerts) == (DOWN + ENTER, [])
+
+
 def test_no_key_comes_while_claude_code_would_still_undo_it(stage, rig):
     watch, pane = rig(), stage.show("ao-1", IDLE)
     watch.step()
