@@ -85,14 +85,15 @@ def test_a_message_during_a_turn_arrives_once(agent, model):
 
 def test_no_send_approves_a_dialog_that_opens_under_it(agent, model, repository, catalog):
     during_turn = catalog.named(agent.name).submit_during_turn != "never"
-    chance, outcomes, delay = random.Random(13), Counter(), 0.0
+    chance, outcomes, delay, ahead = random.Random(13), Counter(), 0.0, 0.4
     for number in range(-1, AIMED if during_turn else 1):
         call = model.will("On it.", command=f"touch approved{number}", hold=threading.Event())
         agent.say(f"Job {number}")
         assert call.asked.wait(20)
         time.sleep(1.2 * during_turn)  # Codex holds a dialog back for a second after any typing
-        # The first dialog shows how long one takes. The rest are aimed at the paste.
-        lead = delay - chance.uniform(0.25, 0.55)
+        # The first dialog shows how long one takes. The rest home in on the moment at which
+        # a send is as often too late as in time.
+        lead = delay - ahead + chance.uniform(-0.05, 0.05)
         threading.Timer(max(-lead, 0), call.hold.set).start()
         if number < 0:
             delay = seconds_until(lambda: "touch approved-1" in agent.screen)
@@ -101,11 +102,13 @@ def test_no_send_approves_a_dialog_that_opens_under_it(agent, model, repository,
         with Running("send", "-s", "ao-1", "--timeout=3", text) as sent:
             sent.wait()
         outcomes[sent.output.splitlines()[-1]] += 1
+        ahead += 0.05 if sent.process.returncode else -0.05
         eventually(lambda: snapshot()["ao-1"]["reason"] == "permission", 30)
         assert not list(repository.glob("approved*"))
         agent.back_to_the_prompt()
     assert not list(repository.glob("approved*"))
     print(*outcomes.items(), sep="\n")
+    assert len(outcomes) > 1 or not during_turn, "the sends were not aimed at the dialog"
 
 
 def test_nothing_is_typed_at_a_draft_a_dialog_or_a_shell(agent, model, repository):
