@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from classifiers.profile import pattern
-from classifiers.prose import lines_of, paragraphs_of
+from classifiers.prose import BULLETS, lines_of, paragraphs_of
 from classifiers.reading import Dialog, Hit
 from classifiers.regions import Division
 from classifiers.states import BUSY, State
 
 _MAX_LENGTH = 200
-_BULLETS = "⎿∷■✕●⏺✦•ℹ▣△⬝. "
 
 
 def describe(division: Division, state: State, hits: Sequence[Hit], dialog: Dialog | None) -> str:
@@ -30,5 +29,8 @@ def describe(division: Division, state: State, hits: Sequence[Hit], dialog: Dial
         text = next(reversed(lines_of(regions["turn"].tail(4)).values()), "")
     else:
         text = lines_of(regions["screen"]).get(hits[-1].row or 0, "")
-    text = " ".join(text.split()).lstrip(_BULLETS)
+    return clipped(" ".join(text.split()).lstrip(BULLETS))
+
+
+def clipped(text: str) -> str:
     return text if len(text) <= _MAX_LENGTH else text[: _MAX_LENGTH - 1] + "…"

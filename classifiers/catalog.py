@@ -14,6 +14,7 @@ GENERIC = "generic"
 _BUNDLED = Path(__file__).with_name("agents")
 _FRAGMENT = re.compile(r"%\{(\w+)\}")
 _NOT_PATTERNS = {"name", "extends", "command", "id", "reason", "pointers"}
+_NOT_PATTERNS |= {"folders", "resume", "flags"}
 
 
 class Catalog(msgspec.Struct, frozen=True):

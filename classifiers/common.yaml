@@ -5,6 +5,7 @@ fragments:
   rule: '─{8,}'
   braille: '[⠁-⣿]'
   shell_prompt: '(?:\(\S{1,60}\) )?(?:[\w.@-]{1,80}[: ][~/\w][^\n$#%]{0,200}|\[[^\]\n]{1,200}\]|(?:ba|z)?sh-[\d.]{1,8})?[$#%]'
+  lasting_error: '\b40[0-4]\b|api key|logged in|/login|authenticat|unauthori[sz]ed|credit|billing|context (?:limit|low|window|length)|too long|too large|input length|certificate'
   usage_limit: "(?:usage|session|weekly|hour|spend|opus|sonnet) limit|hit your (?:\\S{1,20} ){0,3}limit|out of (?:extra usage|(?:usage )?credits)|quota|RESOURCE_EXHAUSTED"
 
 # Signs that the agent has gone. They count only when no process shows that it is alive.
@@ -63,7 +64,9 @@ rules:
     refines: ERRORED
     region: last
     says: '\b429\b|rate.?limit|too many requests'
+    unless: [{region: last, says: 'credit balance|billing|too large'}]
     state: RATE-LIMITED
+    passing: true
   - id: error-is-about-login
     refines: ERRORED
     region: last
@@ -82,3 +85,11 @@ rules:
     says: 'context (?:limit|low|window|length)|too long|input length'
     state: ERRORED
     reason: context
+  - id: error-is-passing
+    refines: ERRORED
+    region: last
+    says: '\b5[0-2]\d\b|overloaded|high demand|at capacity|server.?error|unavailable|bad gateway|time(?:d |-)?out|connect|network|fetch failed|socket|ECONN|ENOTFOUND|EAI_AGAIN|error sending request'
+    unless: [{region: last, says: '%{lasting_error}'}]
+    state: ERRORED
+    reason: api
+    passing: true

@@ -1,10 +1,11 @@
 """What a screen says besides its state: turn length, status line and digests."""
 
 import re
+from collections.abc import Sequence
 from zlib import crc32
 
 from classifiers.durations import seconds_in
-from classifiers.profile import pattern
+from classifiers.profile import Mode, pattern
 from classifiers.reading import StatusLine
 from classifiers.regions import Division, Region
 from classifiers.states import BUSY, State
@@ -21,12 +22,29 @@ def turn_seconds(division: Division) -> float | None:
     return seconds_in(status.rows[0]) if status else None
 
 
+def prompt(division: Division) -> str:
+    first = next(iter(division.regions["turn"].rows), "")
+    found = pattern(r" {0,2}[❯›>▌] (?!/|\d{1,2}\. )(\S.*?)(?: {3}|$)").match(first)
+    return found[1] if found else ""
+
+
 def notice(division: Division) -> str:
     """The text around a usage limit."""
     regions = division.regions
     if "dialog" in regions:
         return f"{division.transcript.tail(5).prose} {regions['dialog'].prose}"
     return f"{regions['turn'].tail(8).prose} {regions['footer'].prose}"
+
+
+def mode(division: Division, modes: Sequence[Mode]) -> str | None:
+    """Which of them the rows around the input box show."""
+    box = division.box
+    if box is None or box.form.read_only or not any(each.shows for each in modes):
+        return None
+    screen = division.regions["screen"]
+    around = f"{screen.until(box.start).tail(2).text}\n{division.regions['footer'].text}"
+    shown = (each for each in modes if each.shows and pattern(each.shows).search(around))
+    return next((each.name for each in (*shown, *(m for m in modes if not m.shows))), None)
 
 
 def status_line(region: Region | None) -> StatusLine:
@@ -57,6 +75,10 @@ def digests(division: Division, state: State) -> tuple[int, int]:
     rows = (text for at, text in zip(dialog.numbers, dialog.rows, strict=True) if at < stop)
     asked = _words("\n".join(rows))
     return crc32(words[-_DIGEST_LENGTH:] + asked), crc32(asked, progress)
+
+
+def ending_digest(region: Region) -> int:
+    return crc32(_words(region.tail(20).text)[-_DIGEST_LENGTH:])
 
 
 def _words(text: str) -> bytes:

@@ -1,28 +1,60 @@
 """Reads a dialog: what it asks, about what, and which option a trust answer would choose."""
 
+import re
 from collections.abc import Sequence
+from hashlib import blake2b
 
-from classifiers.profile import Answer, Layout, pattern
-from classifiers.prose import BORDERS, lines_of, paragraphs_of
+from classifiers.details import ending_digest
+from classifiers.menus import Menu, Option, find_buttons, find_list, unboxed, wraps
+from classifiers.profile import Layout, TrustMenu, pattern
+from classifiers.prose import BORDERS, lines_of
 from classifiers.reading import Dialog, Hit
 from classifiers.regions import Division, Region
+from classifiers.screen import Screen
 from classifiers.states import State
 
+_DIRECT = r"Do you |Would you |(?:Allow|Apply|Trust) .*[?:](?: |$)"
+_TICKS = re.compile("[✔✓☒☐□▲▼]")  # these change while a question is being answered
+_MOST_ROWS = 400
 
-def read_dialog(division: Division, hits: Sequence[Hit], layout: Layout) -> Dialog | None:
+
+def read_dialog(
+    screen: Screen, division: Division, hits: Sequence[Hit], layout: Layout
+) -> Dialog | None:
     regions, decider, rule = division.regions, hits[0], hits[-1].rule
     if "dialog" in regions and rule.state in (State.TUI_BLOCKED, State.RATE_LIMITED):
-        question, detail = _question(division, regions["dialog"], layout, decider.row)
+        region, top = regions["dialog"].tail(_MOST_ROWS), division.top
     elif rule.state is State.TUI_BLOCKED and decider.region == "last":  # above a draft
-        question, detail = _question(division, regions["last"], layout, None)
+        region, top = regions["last"], regions["last"].numbers[0]
     else:
         return None
-    accept = accepted_option(division, rule.answer) if rule.answer else None
-    return Dialog(question, tuple(detail), division.menu, rule.answer, accept)
+    menu = division.menu or _unpointed_menu(screen, region, layout)
+    said, framed = _said(screen, region, top, menu, layout)
+    lines = _unwrapped(_without_hints(said, layout.hint), screen.width)
+    at = _question_among(lines, framed, menu is not None, decider.row)
+    if not framed:  # what comes before the question may be transcript
+        lines = {row: text for row, text in lines.items() if row >= at}
+        said = said.since(at)
+    shown, start = menu.highlighted if menu else None, min(said.numbers, default=0)
+    topless = said.numbers[:1] == [0] and top != 0 and rule.reason == "permission"
+    return Dialog(
+        question=lines.pop(at, shown.label if shown else ""),
+        detail=tuple(lines.values()),
+        menu=menu,
+        cut=topless or bool(layout.cut and pattern(layout.cut).search(region.since(start).text)),
+        rows=(
+            *said.numbers,
+            *(at for at in region.numbers if menu and menu.start <= at < menu.stop),
+        ),
+        wording=_digest(said),
+        context=ending_digest(division.transcript.until(start)),
+        trust=rule.answer,
+        accept=accepted_option(division, rule.answer) if rule.answer else None,
+    )
 
 
-def accepted_option(division: Division, answer: Answer) -> int | None:
-    """The option to choose, if the screen ends in exactly the menu that `answer` describes.
+def accepted_option(division: Division, trust: TrustMenu) -> int | None:
+    """The option to choose, if the screen ends in exactly the menu that `trust` describes.
 
     An agent adds options and hints of its own to a model's question or command, so text that
     merely copies a trust dialog never has this shape.
@@ -30,61 +62,99 @@ def accepted_option(division: Division, answer: Answer) -> int | None:
     menu = division.menu
     if menu is None:
         return None
-    labels = [option.label.replace("’", "'") for option in menu.options]
-    accepted = [at for at, label in enumerate(labels) if pattern(answer.accept).fullmatch(label)]
-    others = [label for label in labels if pattern(answer.others).fullmatch(label)]
+    labels = [option.text.replace("’", "'") for option in menu.options]
+    accepted = [at for at, label in enumerate(labels) if pattern(trust.accept).fullmatch(label)]
+    others = [label for label in labels if pattern(trust.others).fullmatch(label)]
     if len(accepted) != 1 or not others or len(others) != len(labels) - 1:
         return None
-    screen = division.regions["screen"]
-    below = Region(
-        (at, row) for at, row in zip(screen.numbers, screen.rows, strict=True) if at >= menu.stop
-    )
-    hint = below.prose.strip("╰╯└┘─ ")
-    return accepted[0] if pattern(f"(?i){answer.below}").fullmatch(hint) else None
+    hint = division.regions["screen"].since(menu.stop).prose.strip("╰╯└┘─ ")
+    return accepted[0] if pattern(f"(?i){trust.below}").fullmatch(hint) else None
 
 
-def _said(division: Division, dialog: Region, hint: str | None) -> Region:
-    """A dialog without its options and hints."""
-    stop = division.menu.start if division.menu else _unmarked_options(dialog.tail(60))
-    kept, in_hint, last = [], False, -2
-    for at, row in zip(dialog.numbers, dialog.rows, strict=True):
-        if stop is not None and at >= stop:
+def _unpointed_menu(screen: Screen, dialog: Region, layout: Layout) -> Menu | None:
+    """Options that only a colour marks, or nothing does."""
+    if layout.buttons and (menu := find_buttons(screen, dialog.numbers[-6:], layout.buttons)):
+        return menu
+    lines = lines_of(dialog.tail(60))
+    for at in list(reversed(lines))[:6]:
+        if lines[at].endswith("?") and not lines[at][0].isdigit():
             break
+        if lines[at][0].isdigit() and (menu := find_list(screen, screen.rows, at, layout)):
+            return menu
+    if not layout.submit or not lines:
+        return None
+    last = max(lines)
+    if not pattern(layout.submit).search(lines[last]):
+        return None
+    field = pattern(layout.field or "(?!)").search
+    typed = [at for at in list(lines)[-12:-1] if field(screen.rows[at])]
+    only = (
+        Option(1, lines[typed[-1]].lstrip("> "), typed[-1]) if typed else Option(1, "Submit", last)
+    )
+    return Menu((only,), 0, last + 1)
+
+
+def _said(
+    screen: Screen, dialog: Region, top: int | None, menu: Menu | None, layout: Layout
+) -> tuple[Region, bool]:
+    """The rows above the options, and whether it is known that none of them is transcript."""
+    above = dialog.until(menu.start) if menu else dialog
+    stop = above.numbers[-1] + 1 if above.numbers else 0
+    starts = pattern("|".join(filter(None, (layout.item, layout.entry, layout.turn))) or "(?!)")
+    floor = next((at for at in reversed(range(stop)) if starts.match(screen.rows[at])), None)
+    if floor is not None and not screen.rows[floor]:  # only blank rows part this agent's items
+        return Region(enumerate(screen.rows[floor:stop], floor)) if menu else above, True
+    if top is not None and (floor is None or floor <= top):
+        return above, True
+    above = above.since(floor or 0)
+    for at, text in lines_of(above).items() if layout.lead else ():
+        if pattern(layout.lead or "").search(text):
+            return above.since(at), True
+    return above, floor is None and layout.dialog is not None
+
+
+def _without_hints(said: Region, hint: str | None) -> Region:
+    kept, in_hint, last = [], False, -2
+    for at, row in zip(said.numbers, said.rows, strict=True):
         goes_on = in_hint and at == last + 1 and bool(row.strip(BORDERS))
         in_hint, last = goes_on or bool(hint and pattern(hint).match(row)), at
         kept += [(at, row)] * (not in_hint)
-    return Region(kept) if kept or division.menu else dialog
+    return Region(kept)
 
 
-def _unmarked_options(dialog: Region) -> int | None:
-    """Where a numbered list begins that follows the last question, with no pointer on it."""
-    first = None
-    for at, text in reversed(lines_of(dialog).items()):
-        if text.startswith("1. "):
-            first = at
-        elif text.endswith("?"):
-            return first
-    return None
+def _unwrapped(said: Region, width: int) -> dict[int, str]:
+    """By first row. Rows are joined only where they wrap, for a new line ends a command."""
+    rows = {at: unboxed(unboxed(row)) for at, row in zip(said.numbers, said.rows, strict=True)}
+    lines: dict[int, str] = {}
+    first = last = -2
+    for at, text in lines_of(said).items():
+        if not _TICKS.sub("", text):
+            continue
+        if at == last + 1 and wraps(rows[last], text, width) and not lines[first].endswith("?"):
+            lines[first] += f" {text}"
+        else:
+            lines[first := at] = text
+        last = at
+    return lines
 
 
-def _question(
-    division: Division, dialog: Region, layout: Layout, matched: int | None
-) -> tuple[str, list[str]]:
-    """What the dialog asks, and what else it says about that."""
-    menu = division.menu
-    paragraphs = paragraphs_of(_said(division, dialog, layout.hint).tail(60))
-    texts = list(paragraphs.values())[-8:]
-    if not texts:
-        return menu.options[menu.selected].label if menu else "", []
-    asked = [at for at, text in enumerate(texts) if pattern(r"\S\?(?: |$)|:$").search(text)]
-    direct = [at for at in asked if texts[at].startswith(("Do you", "Would you", "Allow", "Apply"))]
-    framed = division.framed and len(paragraphs) <= 8  # else the transcript is among these
-    if direct or (asked and (menu or texts[asked[-1]].endswith("?"))):
-        at = (direct or asked)[-1]
-    elif matched in paragraphs and paragraphs[matched] in texts:
-        at = texts.index(paragraphs[matched])
-    else:
-        at = asked[-1] if asked else 0 if framed else len(texts) - 1
-    leads = [n for n in range(at) if layout.lead and pattern(layout.lead).search(texts[n])]
-    before = texts[:at] if framed else texts[leads[-1] : at] if leads else []
-    return texts[at], texts[at + 1 :][-2:] or before[-3:]
+def _question_among(
+    lines: dict[int, str], framed: bool, has_menu: bool, matched: int | None
+) -> int:
+    rows = list(lines) if framed else list(lines)[-8:]
+    asked = [at for at in rows if pattern(r"\S\?(?: |$)|:$").search(lines[at])]
+    if direct := [at for at in rows if pattern(_DIRECT).match(lines[at])]:
+        return direct[-1]
+    asks = asked and (has_menu or lines[asked[-1]].endswith("?"))
+    if matched is not None and matched in rows and (not asks or matched == rows[0]):
+        return matched
+    if asks:
+        return ([at for at in asked if "?" in lines[at]] or asked)[-1]
+    return (asked or rows[: 1 if framed else None] or [0])[-1]
+
+
+def _digest(said: Region) -> str:
+    """Punctuation and the ends of rows count: either can make a command another."""
+    lines = (" ".join(_TICKS.sub("", text).split()) for text in lines_of(said).values())
+    text = "\n".join(filter(None, lines))
+    return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()

@@ -4,7 +4,8 @@ import re
 from functools import cache
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+import msgspec
+from msgspec import Meta, Struct
 
 from classifiers.states import TIMED, TRUST, State
 
@@ -72,6 +73,11 @@ class Layout(_Section, frozen=True):
     dialog: str | None = None
     lead: str | None = None
     hint: str | None = None
+    cut: str | None = None
+    buttons: str | None = None
+    finish: str | None = None
+    submit: str | None = None
+    field: str | None = None
     pointers: Annotated[str, Meta(min_length=1)] = "❯›>"
 
 
@@ -84,7 +90,7 @@ class Test(_Section, frozen=True):
     rows: Annotated[int, Meta(ge=1)] | None = None
 
 
-class Answer(_Section, frozen=True):
+class TrustMenu(_Section, frozen=True):
     """The whole shape of a trust menu. Each pattern must match all of its text."""
 
     accept: str
@@ -101,8 +107,9 @@ class Rule(Test, frozen=True, kw_only=True):
     unless: tuple[Test, ...] = ()
     refines: State | None = None
     unsure: bool = False
+    passing: bool = False  # an error that another try may get past
     catch_all: bool = False  # it fits dialogs that nobody has seen, so its reason is a guess
-    answer: Answer | None = None
+    answer: TrustMenu | None = None
 
     def __post_init__(self) -> None:
         if self.state in TIMED:
@@ -111,6 +118,44 @@ class Rule(Test, frozen=True, kw_only=True):
             raise ValueError("`reason: trust` and `answer` go together")
         if self.answer and (self.state is not State.TUI_BLOCKED or self.refines):
             raise ValueError("a rule with `answer` has state TUI-BLOCKED and refines nothing")
+
+
+class Choosing(_Section, frozen=True):
+    """Which keys work an agent's dialogs, besides the arrows and Enter."""
+
+    text: str | None = None  # the label of an option that needs text
+    note: str | None = None  # of one that may have some
+    opens_text: bool = False  # Enter opens the option's field
+    tick: Literal["space", "enter"] = "space"
+    done: Literal["finish", "enter", "tab"] = "finish"  # what ends a multiple choice
+
+
+class Files(_Section, frozen=True):
+    """Where an agent keeps its conversations."""
+
+    format: Literal["claude", "codex", "gemini", "qwen", "opencode"]
+    folders: tuple[str, ...]  # the first whose variables the agent's process has
+
+
+class Mode(_Section, frozen=True):
+    """How much an agent may do unasked."""
+
+    name: str  # as its files have it
+    flags: tuple[str, ...] = ()  # each starts the agent in this mode
+    shows: str | None = None  # the mode that has none is meant when no other shows
+
+
+class Restart(_Section, frozen=True):
+    """How to start an agent again. A pattern stands for whole flags."""
+
+    resume: tuple[str, ...]  # the arguments, with `{id}` for the conversation's
+    switches: str = "(?!)"  # take no value
+    valued: str = "(?!)"
+    lists: str = "(?!)"  # take values up to the next flag
+    dropped: str = "(?!)"  # choose a conversation or give a prompt
+    variables: str = "(?!)"  # of the environment, without which it would not be the same agent
+    modes: tuple[Mode, ...] = ()  # the narrowest first
+    resumes_mode: bool = False
 
 
 class Profile(_Section, frozen=True):
@@ -122,5 +167,8 @@ class Profile(_Section, frozen=True):
     title: str | None = None
     submit_during_turn: Literal["never", "tab", "enter"] = "never"  # a key that no dialog takes
     paste_pause: Pause = 0.3  # an Enter that follows a paste sooner is taken for a part of it
-    layout: Layout = field(default_factory=Layout)
+    choosing: Choosing | None = None  # without it, no dialog but trust is answered
+    files: Files | None = None
+    restart: Restart | None = None
+    layout: Layout = msgspec.field(default_factory=Layout)
     rules: tuple[Rule, ...] = ()

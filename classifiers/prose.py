@@ -4,6 +4,7 @@ from classifiers.profile import pattern
 from classifiers.regions import Region
 
 BORDERS = "─╌▔▄▀╭╮╰╯┌┐└┘│┃▌ "
+BULLETS = "⎿∷■✕●⏺✦◆•ℹ▣△⬝. "
 
 
 def lines_of(region: Region) -> dict[int, str]:

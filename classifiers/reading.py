@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from classifiers.menus import Menu
-from classifiers.profile import Answer, Rule
+from classifiers.profile import Rule, TrustMenu
 from classifiers.states import LONG_TURN, State
 
 
@@ -22,10 +22,14 @@ class Dialog(Struct, frozen=True):
     """What a worker is being asked."""
 
     question: str
-    detail: tuple[str, ...] = ()  # what else it says about that, such as the command
+    detail: tuple[str, ...] = ()  # each other line that it says, such as the command
     menu: Menu | None = None
-    answer: Answer | None = None  # only a trust dialog has one
-    accept: int | None = None  # the option of `menu` that `answer` chooses
+    cut: bool = False  # the screen shows only a part of what it is about
+    rows: tuple[int, ...] = ()
+    wording: str = ""  # a digest of all that stands above the options
+    context: int = 0  # a digest of the transcript above it
+    trust: TrustMenu | None = None  # only a trust dialog has one
+    accept: int | None = None  # the index of the option that `trust` chooses
 
 
 class StatusLine(Struct, frozen=True):
@@ -46,13 +50,20 @@ class Reading(Struct, frozen=True, kw_only=True):
     subagent_view: bool = False  # the box is a subagent's
     hidden_agents: bool = False  # subagents may be running, though nothing shows it
     draft: str = ""
-    menu: Menu | None = None
     dialog: Dialog | None = None
+    prompt: str = ""  # the start of the latest, if it is on screen
+    asks: str = ""  # the question that a finished turn ends on
+    passing: bool = False  # its error may be gone at another try
+    mode: str | None = None  # of permissions, if the profile has any and the screen shows which
     turn_seconds: float | None = None
     notice: str = ""  # a limit's own words, which may hold the time of its reset
     status_line: StatusLine = StatusLine()
     digest: int = 0  # a digest of the dialog, or of how the transcript ends
     progress: int = 0  # a digest of all but the spinner and timers
+
+    @property
+    def menu(self) -> Menu | None:
+        return self.dialog.menu if self.dialog else None
 
     @property
     def accept(self) -> int | None:

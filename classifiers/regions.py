@@ -21,6 +21,12 @@ class Region:
     def tail(self, count: int) -> "Region":
         return Region(zip(self.numbers[-count:], self.rows[-count:], strict=True))
 
+    def since(self, row: int) -> "Region":
+        return Region(pair for pair in zip(self.numbers, self.rows, strict=True) if pair[0] >= row)
+
+    def until(self, row: int) -> "Region":
+        return Region(pair for pair in zip(self.numbers, self.rows, strict=True) if pair[0] < row)
+
     @cached_property
     def text(self) -> str:
         return "\n".join(self.rows)
@@ -66,7 +72,7 @@ class Division(Struct, frozen=True):
     transcript: Region
     box: Box | None
     menu: Menu | None
-    framed: bool  # whether the top of a dialog is marked, so that it holds no transcript
+    top: int | None  # the row that may be the top of a dialog
 
 
 def divide(screen: Screen, layout: Layout) -> Division:
@@ -84,9 +90,10 @@ def divide(screen: Screen, layout: Layout) -> Division:
         if box.form.crop:  # a sidebar shares these rows
             rows = [row[: len(rows[box.stop - 1])].rstrip() for row in rows]
         regions |= _input_regions(screen, rows, box, layout)
-        above = rows[: box.start]
+        above = _trimmed(rows[: box.start], layout)
     else:
-        menu = find_menu(rows, layout.pointers)
+        rows = _trimmed(rows, layout)
+        menu = find_menu(rows, layout, screen.width)
         if menu and not menu.numbered and _continues_below(rows, menu.stop, layout):
             menu = None  # a past prompt of several rows
         top = _last(layout.dialog, rows, 0, menu.start if menu else len(rows))
@@ -94,8 +101,6 @@ def divide(screen: Screen, layout: Layout) -> Division:
         if menu:
             regions["menu"] = _span(rows, menu.start, menu.stop)
         above = rows[:top]
-    if layout.trim:
-        above = [pattern(layout.trim).sub("", row).rstrip() for row in above]
     if layout.noise:
         is_noise = pattern(layout.noise).match
         above = ["" if row and is_noise(row) else row for row in above]
@@ -110,7 +115,7 @@ def divide(screen: Screen, layout: Layout) -> Division:
     regions["turn"] = _span(above, start, stop)
     last = _last(layout.item or layout.entry, above, start, stop)
     regions["last"] = _span(above, start if last is None else last, stop)
-    return Division(regions, _span(above, 0, stop), box, menu, box is not None or top is not None)
+    return Division(regions, _span(above, 0, stop), box, menu, top)
 
 
 def find_box(screen: Screen, layout: Layout) -> Box | None:
@@ -181,6 +186,10 @@ def _continues_below(rows: list[str], start: int, layout: Layout) -> bool:
         layout.entry, rows, start, len(rows)
     )
     return below is not None and _last(layout.dialog, rows, below, below + 1) is None
+
+
+def _trimmed(rows: list[str], layout: Layout) -> list[str]:
+    return [pattern(layout.trim).sub("", row).rstrip() for row in rows] if layout.trim else rows
 
 
 def _span(rows: list[str], start: int, stop: int) -> Region:

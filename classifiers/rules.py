@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 
 from classifiers import details
-from classifiers.activity import describe
+from classifiers.activity import clipped, describe
 from classifiers.catalog import GENERIC, Catalog
 from classifiers.dialogs import accepted_option, read_dialog
 from classifiers.identify import identify
 from classifiers.profile import Profile, Rule, Test, pattern
+from classifiers.questions import closing_question
 from classifiers.reading import Hit, Reading
 from classifiers.regions import Division, Region, divide, marks_box, takes_messages
 from classifiers.screen import Screen
-from classifiers.states import State
+from classifiers.states import QUESTION, State
 
 _NO_ROW = -1
 
@@ -30,9 +31,11 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
     if fitted:
         rule = fitted[-1].rule
         state, reason = rule.state, rule.reason
-        dialog = read_dialog(division, fitted, profile.layout)
+        dialog = read_dialog(screen, division, fitted, profile.layout)
         activity = describe(division, state, fitted, dialog)
     regions, box = division.regions, division.box
+    if asks := closing_question(regions["turn"]) if state is State.COMPLETED else "":
+        reason, activity = QUESTION, clipped(asks)
     digest, progress = details.digests(division, state)
     return Reading(
         agent=profile.name,
@@ -48,8 +51,11 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
         subagent_view=marks_box(profile.layout.subagent_view, screen, box),
         hidden_agents=marks_box(profile.layout.hidden_agents, screen, box),
         draft=regions["draft"].text if "draft" in regions else "",
-        menu=division.menu,
         dialog=dialog,
+        prompt=details.prompt(division),
+        asks=asks,
+        passing=bool(fitted) and fitted[-1].rule.passing,
+        mode=details.mode(division, profile.restart.modes) if profile.restart else None,
         turn_seconds=details.turn_seconds(division) if state is State.COMPLETED else None,
         notice=details.notice(division) if state is State.RATE_LIMITED else "",
         status_line=details.status_line(

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 _ESCAPE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?"
@@ -9,9 +11,26 @@ _ESCAPE = re.compile(
 )
 _SGR = re.compile(r"\x1b\[([0-9;:]*)m")
 _INVISIBLE = re.compile("[\u200b\ufe0e\ufe0f]")
-_DIM, _INVERSE, _TINTED, _SHADED = "2", "7", "38", "48"
-_ENDED_BY = {"22": _DIM, "27": _INVERSE, "39": _TINTED, "49": _SHADED}
 _COLOUR = re.compile("(?:([39])|4|10)[0-8](?::.*)?")
+_SWITCHES: dict[str, dict[str, Any]] = {
+    "2": {"dim": True},
+    "22": {"dim": False},
+    "7": {"inverse": True},
+    "27": {"inverse": False},
+    "39": {"tint": ""},
+    "49": {"shade": ""},
+}
+
+
+class Style(NamedTuple):
+    dim: bool = False
+    inverse: bool = False
+    tint: str = ""  # the colour of the text, if it is not the terminal's own
+    shade: str = ""  # the same for the background
+
+    @property
+    def ground(self) -> tuple[bool, str]:
+        return self.inverse, self.shade
 
 
 def plain(text: str) -> str:
@@ -30,9 +49,11 @@ class Screen:
     `cursor_row` is given only while the cursor is visible.
     """
 
-    __slots__ = ("cursor_row", "raw", "rows", "text", "title")
+    __slots__ = ("cursor_row", "raw", "rows", "text", "title", "width")
 
-    def __init__(self, raw: str, title: str = "", cursor_row: int | None = None) -> None:
+    def __init__(
+        self, raw: str, title: str = "", cursor_row: int | None = None, width: int | None = None
+    ) -> None:
         self.raw = raw
         self.title = title.strip()
         self.cursor_row = cursor_row
@@ -40,6 +61,7 @@ class Screen:
         self.text = plain(raw).rstrip()
         spaced = _INVISIBLE.sub("", self.text).replace("\xa0", " ").expandtabs()
         self.rows = [row.rstrip() for row in spaced.split("\n")]
+        self.width = width or max(map(len, spaced.split("\n")))
 
     @property
     def coloured(self) -> bool:
@@ -48,21 +70,25 @@ class Screen:
     def is_dim(self, row: int, start: int, stop: int) -> bool:
         """Whether those columns hold dim text only, apart from a drawn cursor at their head."""
         styles = self._styles(row, start, stop)
-        if styles and _INVERSE in styles[0]:
+        if styles and styles[0].inverse:
             del styles[0]
-        return bool(styles) and all(_DIM in style for style in styles)
+        return bool(styles) and all(style.dim for style in styles)
 
     def is_tinted(self, row: int, start: int, stop: int) -> bool:
         """Whether they hold a drawn cursor, and after it only text that has a colour."""
-        head, *rest = self._styles(row, start, stop) or [frozenset()]
-        return bool(head & {_INVERSE, _SHADED} and rest) and all(_TINTED in style for style in rest)
+        head, *rest = self._styles(row, start, stop) or [Style()]
+        return bool(any(head.ground) and rest) and all(style.tint for style in rest)
 
-    def _styles(self, row: int, start: int, stop: int) -> list[frozenset[str]]:
+    def styles(self, row: int) -> list[Style]:
+        """One for each character of the row."""
+        return [style for _, style in self._cells(row)]
+
+    def _styles(self, row: int, start: int, stop: int) -> list[Style]:
         return [style for char, style in list(self._cells(row))[start:stop] if not char.isspace()]
 
-    def _cells(self, row: int) -> Iterator[tuple[str, frozenset[str]]]:
+    def _cells(self, row: int) -> Iterator[tuple[str, Style]]:
         *above, line = self.raw.split("\n", row + 1)[: row + 1]
-        style: frozenset[str] = frozenset()
+        style = Style()
         # tmux carries a style over from one row to the next.
         for codes in _SGR.findall("".join(above).rpartition("\x1b[0m")[2]):
             style = _restyled(style, codes)
@@ -70,21 +96,22 @@ class Screen:
             if index % 2:
                 style = _restyled(style, piece)
             else:
-                yield from ((character, style) for character in plain(piece))
+                yield from ((character, style) for character in _INVISIBLE.sub("", plain(piece)))
 
 
-def _restyled(style: frozenset[str], sequence: str) -> frozenset[str]:
+@lru_cache(4096)
+def _restyled(style: Style, sequence: str) -> Style:
     codes = iter(sequence.split(";"))
     for code in codes:
-        if colour := _COLOUR.fullmatch(code):
-            style |= {_TINTED if colour[1] else _SHADED}
+        colour = _COLOUR.fullmatch(code)
         if code in ("38", "48", "58"):  # a colour, whose own numbers are not attributes
-            for _ in range(3 if next(codes, "") == "2" else 1):
-                next(codes, "")
+            code += "".join(
+                f";{next(codes, '')}" for _ in range(3 if next(codes, "") == "2" else 1)
+            )
+        if colour:
+            style = style._replace(tint=code) if colour[1] else style._replace(shade=code)
         elif not code.strip("0"):
-            style = frozenset()
-        elif code in (_DIM, _INVERSE):
-            style |= {code}
-        elif code in _ENDED_BY:
-            style -= {_ENDED_BY[code]}
+            style = Style()
+        else:
+            style = style._replace(**_SWITCHES.get(code, {}))
     return style

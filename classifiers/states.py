@@ -25,6 +25,7 @@ FINISHED = frozenset({State.COMPLETED, State.STALLED_COMPLETED, State.HAS_WORK_N
 
 # Reasons that the monitor acts on. A profile may give any other.
 TRUST = "trust"
+QUESTION = "question"
 INTERRUPTED = "interrupted"
 BACKGROUND_SHELL = "background-shell"
 STARTING = "starting"

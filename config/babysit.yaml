@@ -48,6 +48,12 @@ resume:
   enabled: false     # true: send this message when a usage limit has reset
   message: The usage limit has reset. Continue where you left off.
 
+retry:
+  enabled: false     # true: send this message when a turn ends on an overloaded, 5xx, 429 or connection error
+  message: That error has passed. Continue where you left off.
+  gap: 30s           # before the first try; it doubles for each one after that
+  tries: 4           # you get an alert only when these are spent
+
 # A watch stands down while one of these files was touched in the last 15 minutes.
 # /eloop touches the first example; tell /auton to touch the second.
 yield_to: []         # [/tmp/evolve_loop_last_run, ~/.cache/babysit/auton.active]

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct, field
@@ -81,6 +81,17 @@ class ResumeSettings(_Section, frozen=True):
             raise ValueError("`message` is empty")
 
 
+class RetrySettings(_Section, frozen=True):
+    enabled: bool = False
+    message: str = "That error has passed. Continue where you left off."
+    gap: Seconds = Seconds(30)
+    tries: Annotated[int, msgspec.Meta(ge=1, le=20)] = 4
+
+    def __post_init__(self) -> None:
+        if not self.message.strip():
+            raise ValueError("`message` is empty")
+
+
 class Config(_Section, frozen=True):
     workers: tuple[str, ...] = ()
     poll: Seconds | None = None  # by default it depends on whether output can wake a watch
@@ -91,6 +102,7 @@ class Config(_Section, frozen=True):
     notify: Notify = field(default_factory=Notify)
     driver: DriverSettings = field(default_factory=DriverSettings)
     resume: ResumeSettings = field(default_factory=ResumeSettings)
+    retry: RetrySettings = field(default_factory=RetrySettings)
     yield_to: tuple[Path, ...] = ()
     hosts: tuple[str, ...] = ()
 

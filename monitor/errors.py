@@ -14,11 +14,15 @@ class UnknownNameError(BabysitError):
 
 
 class NotSentError(BabysitError):
-    """A message did not go in. `typed` says whether any of it reached the pane."""
+    """A message or an answer did not go in. `typed` says whether any of it reached the pane."""
 
     def __init__(self, message: str, *, typed: bool) -> None:
         super().__init__(message)
         self.typed = typed
+
+
+class NotRestartedError(BabysitError):
+    """A worker cannot be brought back as it was. The message is the cause alone."""
 
 
 class TmuxError(BabysitError):

@@ -106,7 +106,7 @@ def test_ci_logs():
 
 def test_a_preview_holds_no_control_character():
     for data in damaged(PERMISSION.text.encode(), 100):
-        assert not {*preview(data.decode(errors="replace"), 50).plain} & {*"\0\x1b\r\x07"}
+        assert not {*preview(data.decode(errors="replace"), 60, 50).plain} & {*"\0\x1b\r\x07"}
 
 
 def test_another_machines_json():

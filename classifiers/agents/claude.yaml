@@ -18,6 +18,25 @@ signs:
   - '^ {0,3}(?:[Ee]nter to (?:confirm|select) [·․]|Esc to (?:cancel|exit)|tab to amend|↑/↓ to navigate)'
 submit_during_turn: never  # 2.1.100 and earlier take Enter for Yes
 paste_pause: 0  # it draws a paste only once that is over
+choosing:
+  text: 'Type something|Type here to tell|Tell Claude what to change'
+files: {format: claude, folders: [$CLAUDE_CONFIG_DIR, $HOME/.claude]}
+restart:
+  resume: [--resume, '{id}']
+  switches: '-c|--continue|--fork-session|--(?:allow-)?dangerously-skip-permissions|--allow-account-switch|--ax-screen-reader|--bare|--brief|--(?:no-)?chrome|--disable-slash-commands|--exclude-dynamic-\S+|--ide|--restricted|--safe-mode|--strict-mcp-config|--tmux|--verbose'
+  valued: '-[dnrw]|--(?:agents?|(?:append-)?system-prompt\S*|autocompact|debug(?:-file)?|effort|(?:fallback-)?model|from-pr|name|permission-mode|plugin-\w+|prompt-suggestions|remote-control\S*|resume|session-id|setting-sources|settings|teleport|worktree)'
+  lists: '--(?:add-dir|(?:dis)?allowed-?[Tt]ools|betas|file|mcp-config|tools)'
+  dropped: '-[crw]|--(?:continue|fork-session|file|from-pr|resume|session-id|teleport|tmux|worktree)'
+  variables: 'ANTHROPIC_\w+|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:USE_\w+|OAUTH_TOKEN)'
+  modes:
+    - {name: plan, flags: [--permission-mode plan], shows: '^  ⏸ plan'}
+    - {name: dontAsk, flags: [--permission-mode dontAsk], shows: "^  ⏵⏵ don.t ask"}
+    - {name: default, flags: [--permission-mode default, --permission-mode manual]}
+    - {name: acceptEdits, flags: [--permission-mode acceptEdits], shows: '^  ⏵⏵ accept edits'}
+    - {name: auto, flags: [--permission-mode auto], shows: '^  ⏵⏵ auto mode'}
+    - name: bypassPermissions
+      flags: [--permission-mode bypassPermissions, --dangerously-skip-permissions]
+      shows: '^  ⏵⏵ bypass'
 
 layout:
   input:
@@ -39,6 +58,9 @@ layout:
   noise: ' {20,}\S|  tmux (?:focus|detected)| +[◐◑○●◉] \w+ · /effort|  › |[●⏺] How is Claude doing|  1: Bad |  [❯ ] /[\w:-]+ {2,}\S'
   dialog: '%{rule}|▔{8}|╭─'
   hint: ' Tip: auto mode'
+  cut: '^ +[↑↓] \d+ more lines?$| {3}[↑↓]$'
+  buttons: 'Accept|Decline'
+  finish: 'Submit|Next'
   pointers: '❯'
 
 rules:

@@ -11,6 +11,21 @@ signs:
   - '^  (?:Press enter to (?:confirm(?: or\n.*)?|continue)|tab to add notes|t trust all|enter(?:/esc)? (?:continue|select|confirm) ·)'
   - '^  (?:← for agents|.{0,200}\d% context left)'
 submit_during_turn: tab  # it queues, and submits at rest; no dialog takes it or a paste
+choosing:
+  note: 'None of the above'
+files: {format: codex, folders: [$CODEX_HOME, $HOME/.codex]}
+restart:
+  resume: [resume, '{id}']
+  switches: '--(?:all|approve-for-me|dangerously-\S+|full-auto|last|no-alt-screen|no-daemon|oss|search|strict-config|worktree|yolo)'
+  valued: '-[aCcimps]|--(?:add-dir|ask-for-approval|cd|config|disable|enable|image|local-provider|model|profile|sandbox)'
+  dropped: '-i|--(?:all|approve-for-me|image|last|worktree)'
+  variables: 'CODEX_HOME|OPENAI_\w+'
+  resumes_mode: true
+  modes:
+    - {name: read-only, flags: [-s read-only, --sandbox read-only]}
+    - {name: workspace-write, flags: [-s workspace-write, --sandbox workspace-write, --full-auto]}
+    - name: danger-full-access
+      flags: [-s danger-full-access, --sandbox danger-full-access, --dangerously-bypass-approvals-and-sandbox, --yolo]
 
 layout:
   input:
@@ -30,8 +45,9 @@ layout:
   entry: '[›▌■✗] |> \S|• (?!Queued follow-up|Messages to be submitted)'
   item: '[›▌■✗•] |> \S|🖐'
   status: '[•◦] .{0,200}\((?:\d+[hms] ?){1,3}(?:•|…|$)| {1,2}[\w▌].{0,200}\(\d+[hms][^)]{0,12} • Esc|(?:─ |  )Worked for [<\d]'
-  lead: '^• Proposed '
-  hint: '▌ Yes   '
+  lead: '^(?:• Proposed |[•▸] (?:Edit|Add|Delet)(?:ed|ing) |Would you like to |(?:Question|Field) \d+/\d)'
+  cut: '^ +\[… \d+ lines\]|^ +\+ Show details'
+  buttons: 'Yes|Always|No, provide feedback|No'
   pointers: '›>'
 
 rules:

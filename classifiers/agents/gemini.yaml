@@ -13,6 +13,20 @@ signs:
   - '^ ?│ .{0,60}(?:Gemini CLI|Gemini API Key)'
   - '^ ?(?:workspace \(/directory\)|[~/].{0,200}(?:no sandbox|gemini-\d))'
 submit_during_turn: never  # a dialog takes Enter before it is drawn
+choosing:
+  text: 'Enter a custom value|Type your feedback|Enter your response'
+files: {format: gemini, folders: [$GEMINI_CLI_HOME/.gemini, $HOME/.gemini]}
+restart:
+  resume: [--resume, '{id}']
+  switches: '-[dsy]|--(?:accept-raw-output-risk|debug|raw-output|sandbox|screen-reader|skip-trust|yolo)'
+  valued: '-[eimrw]|--(?:(?:admin-)?policy|allowed-\S+|approval-mode|extensions|include-directories|model|prompt-interactive|resume|session-\w+|worktree)'
+  dropped: '-[irw]|--(?:prompt-interactive|resume|session-\w+|worktree)'
+  variables: 'GEMINI_(?:API_KEY|CLI_HOME|MODEL|SANDBOX)|GOOGLE_(?:API_KEY|CLOUD_\w+|GE\w+)'
+  modes:
+    - {name: plan, flags: [--approval-mode plan], shows: '^ ?plan |\bplan mode'}
+    - {name: default, flags: [--approval-mode default]}
+    - {name: auto_edit, flags: [--approval-mode auto_edit], shows: '^ ?auto-accept edits|accepting edits'}
+    - {name: yolo, flags: [--approval-mode yolo, --yolo, -y], shows: '^ ?YOLO |YOLO mode'}
 
 layout:
   input:
@@ -29,6 +43,10 @@ layout:
   status: ' ?%{braille}[ \w]|\? for shortcuts\S| ! Shell awaiting input'
   noise: ' {12,}\? for shortcuts|%{rule}| (?:Press Ctrl|Shift\+Tab|shift\+tab|auto-accept|plan |YOLO)'
   dialog: ' ?╭─'
+  cut: '^[ │]+\.\.\. (?:first |last )?\d+ (?:lines? )?hidden|press Ctrl\+O to expand'
+  finish: 'Done'
+  submit: '^Enter to submit'
+  field: ' ?│ > '
   pointers: '●'
 
 rules:

@@ -11,6 +11,19 @@ signs:
   - '^  ┃  (?:△ |.{0,200}(?:enter (?:confirm|submit)|esc dismiss))'
   - '^.{0,200}Connect a provider {2,}esc'
 submit_during_turn: never  # Enter approves a permission
+choosing:
+  text: 'Type your own answer'
+  opens_text: true
+  tick: enter
+  done: tab
+files: {format: opencode, folders: [$XDG_DATA_HOME/opencode, $HOME/.local/share/opencode]}
+restart:
+  resume: [--session, '{id}']
+  switches: '-c|--(?:auto|continue|fork|mdns|mini|no-replay|print-logs|pure)'
+  valued: '-[ms]|--(?:agent|hostname|log-level|mdns-domain|model|port|prompt|replay-limit|session)'
+  lists: '--cors'
+  dropped: '-[cs]|--(?:agent|continue|fork|prompt|session)'  # a conversation keeps its own agent
+  variables: 'OPENCODE_(?:CONFIG\w*|PERMISSION)|XDG_(?:CONFIG|DATA)_HOME'
 
 layout:
   input:
@@ -22,7 +35,10 @@ layout:
   item: '$'
   status: ' {5}▣ '
   dialog: '  ┃  △ '
-  hint: '  ┃ +(?: {40}|Allow once   |Confirm   |ctrl\+f fullscreen|[⇆↑]\S? select)'
+  hint: '  ┃ {60}'  # the sidebar
+  cut: '\A  ┃  △ Permission.*(?:\n.*){14}'  # it grows no taller, and does not say so
+  buttons: 'Allow once|Allow always|Reject|Confirm|Cancel'
+  submit: '(?:^|tab )enter (?:submit|confirm) esc'
   pointers: '●'
 
 rules:

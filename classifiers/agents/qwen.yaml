@@ -13,6 +13,23 @@ signs:
   - '^  (?:➜ .* · |.{0,60}⏸ Ask permissions)'
   - '^[~/].{0,200}no sandbox'
 submit_during_turn: never  # Enter approves a permission
+choosing:
+  text: 'Type something'
+  done: enter
+files: {format: qwen, folders: [$QWEN_RUNTIME_DIR, $QWEN_HOME, $HOME/.qwen]}
+restart:
+  resume: [--resume, '{id}']
+  switches: '-[cdsy]|--(?:bare|chat-recording|checkpointing|continue|debug|experimental-lsp|fork-session|openai-logging|sandbox|screen-reader|telemetry|yolo)'
+  valued: '-[imr]|--(?:(?:append-)?system-prompt|approval-mode|auth-type|max-session-turns|mcp-config|model|openai-(?:api-key|base-url|logging-dir)|prompt-interactive|proxy|resume|sandbox-image|session-id|telemetry-\S+|worktree)'
+  lists: '-e|--(?:add-dir|allowed-\S+|core-tools|disabled-slash-commands|exclude-tools|extensions|include-directories)'
+  dropped: '-[cir]|--(?:continue|fork-session|prompt-interactive|resume|session-id|worktree)'
+  variables: 'OPENAI_\w+|DASHSCOPE_API_KEY|QWEN_(?:HOME|RUNTIME_DIR|SANDBOX)'
+  modes:
+    - {name: plan, flags: [--approval-mode plan], shows: '(?i)^  (?:\S )?plan mode'}
+    - {name: default, flags: [--approval-mode default]}
+    - {name: auto-edit, flags: [--approval-mode auto-edit], shows: '(?i)^  (?:\S+ )?auto-accept edits'}
+    - {name: auto, flags: [--approval-mode auto], shows: '(?i)^  (?:\S+ )?auto mode'}
+    - {name: yolo, flags: [--approval-mode yolo, --yolo, -y], shows: '^  (?:\S+ )?YOLO mode'}
 
 layout:
   input:
@@ -28,6 +45,7 @@ layout:
   status: ' {0,2}(?:\.{1,3}|%{braille}) +\S'
   dialog: ' {0,3}[╭┌]─'
   lead: '(?:^| )\? [A-Z]\w+ '
+  cut: '^[ │]+\.\.\. (?:first |last )?\d+ lines? hidden'
   pointers: '›❯●'
 
 rules:

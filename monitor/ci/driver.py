@@ -169,7 +169,7 @@ class Driver:
                     self._sentinels.remove(worker.name, sentinels.last_driver(name))
 
     def _not_sent(self, worker: Worker, name: str, why: str, now: Now) -> None:
-        self._voice.tell(worker, f"could not be told how to fix {short_name(name)}: {why}.")
+        self._voice.tell(worker, f"It could not be told how to fix {short_name(name)}: {why}.")
 
     def _note(self, worker: Worker, text: str, now: Now) -> None:
         if self._is_news(worker, text):

@@ -33,7 +33,7 @@ def classify(file: BinaryIO, agent: str | None, title: str, as_json: bool) -> No
         "reason": reading.reason,
         "activity": reading.activity,
         "rule": reading.hits[-1].rule.id if reading.hits else None,
-        "selected": menu.options[menu.selected].label if menu else None,
+        "selected": menu.highlighted.label if menu and menu.highlighted else None,
         "resets_at": iso(resets.timestamp()) if resets else None,
     }
     click.echo(msgspec.json.encode(fields))

@@ -1,6 +1,8 @@
 """Builds what a command needs from the options that it was given."""
 
 from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -62,15 +64,24 @@ def everyone(config: Config, *, own_pane: bool = False, commands: bool = False) 
 
 
 def look_at(
-    name: str, *, own_pane: bool = True, to_type: bool = False
+    name: str, *, own_pane: bool = True, to_type: bool = False, asks_git: bool = True
 ) -> tuple[Fleet, Worker, Observation]:
     """The one tmux worker that `name` stands for. One that is `to_type` into needs no git facts."""
     selection = Selection((name.removeprefix(TMUX),), own_pane=own_pane, shared=SharedName.REFUSED)
-    fleet = open_fleet(selection, chosen_config(), saving=to_type, asks_git=not to_type)
+    fleet = open_fleet(
+        selection, chosen_config(), saving=to_type, asks_git=asks_git and not to_type
+    )
     workers = [(worker, worker.seen) for worker in fleet.look(thorough=True) if worker.seen]
     if not workers:
         raise BabysitError(f"{name!r} has just gone.")
     return fleet, *workers[0]
+
+
+def note_in_history(fleet: Fleet, kind: str, name: str, state: str, text: str) -> None:
+    from monitor.history.recorder import HistoryRecorder
+
+    with closing(HistoryRecorder(fleet, partial(click.echo, err=True))) as recorder:
+        recorder.note(kind, name, state, text)
 
 
 def open_fleet(selection: Selection, config: Config, **options: bool) -> Fleet:

@@ -76,7 +76,7 @@ def examine(open_tmux: Callable[[], Tmux], config_path: Path | None) -> Iterator
 
 
 def try_channels(config: Config, server: Address) -> Iterator[Finding]:
-    alert = Alert(Clock().now().wall, "doctor", "TEST", "this channel works.")
+    alert = Alert(Clock().now().wall, "doctor", "TEST", "This channel works.")
     for name, channel in configured(config, server).items():
         try:
             channel.send([alert])

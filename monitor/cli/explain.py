@@ -13,7 +13,7 @@ from monitor.cli.screens import read_saved, screen_options
 from monitor.errors import BabysitError, TmuxError, UnknownNameError
 from monitor.observe.profiles import user_catalog
 from monitor.remediation.attempts import holding_back
-from monitor.remediation.limits import holding_off
+from monitor.remediation.nudges import nudges
 from monitor.remediation.policy import decide
 from monitor.views import explanation
 
@@ -29,8 +29,8 @@ def explain(target: str, agent: str | None, title: str) -> None:
     would do now. --agent and --title are for a FILE.
     """
     lines = None
-    # tmux allows no dot in a session's name, so a worker's has one only before a pane id.
-    if not (target == "-" or "." in target.replace(".%", "") or agent or title):
+    # tmux allows no dot in a session's name, so a worker's has one only in what follows.
+    if not (target == "-" or "." in target.partition(":")[0].replace(".%", "") or agent or title):
         try:
             lines = list(_of_worker(target))
         except (UnknownNameError, TmuxError):
@@ -46,8 +46,10 @@ def _of_worker(name: str) -> Iterator[str]:
     if decision.answer_trust and (refusal := holding_back(fleet, worker, seen)):
         decision = replace(decision, answer_trust=False, refusal=refusal)
     yield from explanation.of_worker(worker, seen, decision, fleet.config, now)
-    if fleet.config.resume.enabled and worker.state is State.RATE_LIMITED:
-        yield explanation.of_resuming(holding_off(worker, now))
+    for nudge in (
+        nudges(fleet.config) if worker.state in (State.RATE_LIMITED, State.ERRORED) else ()
+    ):
+        yield explanation.of_nudge(nudge.verb, nudge.holding_off(worker, now))
 
 
 def _of_file(path: str, agent: str | None, title: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import click
 import msgspec
@@ -32,6 +32,8 @@ def history(name: str | None, since: float, as_json: bool) -> None:
     start = end - max(since, 1)
     entries, watched = _read(start)
     if name:
+        if not any(answers_to(entry.name, name) for entry in entries):
+            name = _present_name(name)
         entries = [entry for entry in entries if answers_to(entry.name, name)]
         watched = [period for period in watched if answers_to(period.name, name)]
     bars = timeline.timelines(entries, watched, start, end)
@@ -53,9 +55,19 @@ def history(name: str | None, since: float, as_json: bool) -> None:
         click.echo(msgspec.json.encode({"workers": workers, "events": events}))
     elif bars or entries:
         listed = [entry for entry in entries if name or entry.kind != "state"]
-        click.echo("\n".join(lines(bars, listed, shutil.get_terminal_size().columns)))
+        fitted, width = timeline.fitted(bars), shutil.get_terminal_size().columns
+        click.echo("\n".join(lines(fitted, listed, width, end)))
     else:
         click.echo(f"No watch has seen {name or 'a worker'} in the last {span(since)}.")
+
+
+def _present_name(name: str) -> str:
+    """A worker's history is under the name that it is shown by."""
+    from monitor.cli.context import look_at
+
+    with suppress(BabysitError):
+        return look_at(name, asks_git=False)[1].name
+    return name
 
 
 def _worker(session: str, spans: list[timeline.Span]) -> dict[str, object]:

@@ -4,7 +4,7 @@ from monitor.errors import BabysitError, TmuxError
 from monitor.tmux.address import Address
 from monitor.wrapper import sessions
 
-COMMAND, TMUX = "cmd:", "tmux:"  # neither kind of name can hold a colon
+COMMAND, TMUX = "cmd:", "tmux:"  # no id holds a colon, and no worker's name starts so
 
 
 def target(name: str, server: Address) -> sessions.Session | str:
@@ -27,10 +27,19 @@ def worker_names(server: Address) -> set[str]:
     if not server.socket.exists():
         return set()
     from monitor.observe.ao import id_in
+
+    names = _listed(server, "list-sessions", "-F", "#S")
+    return {*names, *filter(None, map(id_in, names))}
+
+
+def window_names(server: Address) -> list[str]:
+    return _listed(server, "list-windows", "-aF", "#S:#I\n#S:#W")
+
+
+def _listed(server: Address, *words: str) -> list[str]:
     from monitor.tmux.client import Tmux
 
     try:
-        names = Tmux(server).run("list-sessions", "-F", "#S").splitlines()
+        return Tmux(server).run(*words).splitlines()
     except TmuxError:
-        return set()
-    return {*names, *filter(None, map(id_in, names))}
+        return []

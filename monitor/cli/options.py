@@ -89,10 +89,11 @@ def chosen_address(ctx: click.Context | None = None) -> Address:
 
 
 def complete_names(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    from monitor.cli.name_kinds import worker_names
+    from monitor.cli.name_kinds import window_names, worker_names
     from monitor.wrapper import sessions
 
     names = {sessions.LATEST, *(session.id for session in sessions.every())}
-    if ctx.command.name not in ("kill", "restart", "attach"):
+    if ctx.command.name not in ("kill", "attach"):
         names |= worker_names(chosen_address(ctx))
+        names.update(window_names(chosen_address(ctx)) if ":" in start else ())
     return sorted(name for name in names if name.startswith(start))

@@ -49,7 +49,7 @@ def record(
         reason=reason or (reading.reason if labelled is reading.state else None),
         version=agent_version,
         needs="process" if by_process else "time" if by_history else "screen",
-        selected=menu.options[menu.selected].label if menu else None,
+        selected=menu.highlighted.label if menu and menu.highlighted else None,
     )
     try:
         path = save(out, seen.pane, seen.text, label)

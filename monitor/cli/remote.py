@@ -10,8 +10,9 @@ from typing import Any
 import click
 import msgspec
 
+from classifiers.screen import plain
 from monitor.cli.context import chosen_channels, reporter
-from monitor.cli.hosts import Plan
+from monitor.cli.hosts import FarWorker, Plan
 from monitor.config import Config
 from monitor.errors import DIED, TIMED_OUT, BabysitError
 from monitor.notify.outbox import RETRY_EVERY
@@ -19,7 +20,9 @@ from monitor.remote.forwarding import Forwarder
 from monitor.remote.host import SSH_FAILED, Host, UnreachableError
 from monitor.remote.streams import Ended, Streams
 from monitor.support.text import one_line
+from monitor.views.dialog import dialog_text
 from monitor.views.report import state_line
+from monitor.workers.asking import OpenDialog
 
 _GRACE = 5.0  # for each machine to end by itself when the time is up
 
@@ -94,9 +97,9 @@ def wait(plan: Plan, words: Sequence[str], timeout: float | None, as_json: bool)
     return TIMED_OUT if timed_out else DIED if DIED in codes.values() else 0
 
 
-def send(plan: Plan, words: Sequence[str], text: str, as_json: bool) -> int:
+def send(far: FarWorker, words: Sequence[str], text: str, as_json: bool) -> int:
     """It is never retried, for the message may have gone in."""
-    ((host, (name,)),) = plan.items()
+    host, name = far
 
     def hear(line: str) -> None:
         if line.startswith("babysit: "):
@@ -129,5 +132,9 @@ def _show(answer: dict[str, Any], as_json: bool) -> None:
         return
     for worker in answer.get("workers", ()):
         click.echo(state_line(worker["name"], worker["state"], worker["activity"]))
+        if worker.get("dialog") and "delivery" in answer:
+            click.echo(dialog_text(msgspec.convert(worker["dialog"], OpenDialog)))
+    if answer.get("answer"):
+        click.echo(f"\n{plain(answer['answer'])}")
     if answer.get("timed_out"):
         click.echo("Timed out.", err=True)

@@ -27,15 +27,19 @@ SECTIONS = {
         "pr": "pr",
         "driver": "driver",
         "alerts": "alerts",
+        "mute": "mute",
+        "unmute": "mute",
     },
     "Steer": {
         "status": "status",
         "log": "log",
         "send": "send",
         "wait": "wait",
+        "answer": "answer",
+        "read": "read",
+        "restart": "restart",
     },
-    "Wrap": {"run": "run"}
-    | dict.fromkeys(("list", "attach", "restart", "kill", "prune"), "sessions"),
+    "Wrap": {"run": "run"} | dict.fromkeys(("list", "attach", "kill", "prune"), "sessions"),
     "Set up": {
         "demo": "demo",
         "doctor": "doctor",

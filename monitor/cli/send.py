@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from monitor.cli.options import host_option, wait_options
-from monitor.cli.target import chosen_target, session_option
+from monitor.cli.target import chosen_target, elsewhere, session_option
 from monitor.errors import BabysitError
 from monitor.remediation import MAX_MESSAGE
 from monitor.wrapper import client
@@ -15,13 +15,14 @@ from monitor.wrapper.keys import key_text
 
 if TYPE_CHECKING:
     from classifiers import State
-    from monitor.cli.hosts import Plan
 
 
 @click.command()
 @session_option
 @click.argument("words", nargs=-1, metavar="[TEXT]")
-@click.option("--wait", "then_wait", is_flag=True, help="Then wait for the turn that this starts.")
+@click.option(
+    "--wait", "then_wait", is_flag=True, help="Then wait for the turn, and print its answer."
+)
 @click.option("--no-newline", is_flag=True, help="For a wrapped command: add no newline.")
 @click.option("--key", "keys", multiple=True, metavar="KEY", help="For one too: C-c, Up, Enter...")
 @host_option
@@ -45,16 +46,14 @@ def send(
     """
     if until and not then_wait:
         raise click.UsageError("--until goes with --wait.")
-    if hosts and not name:
-        raise click.UsageError("--host needs -s NAME.")
-    if name and (hosts or ":" in name) and (machines := _machines(name, hosts)):
+    if far := elsewhere(name, hosts):
         from monitor.cli import remote
 
         flags = [f"--until={state}" for state in until] + [f"--key={key}" for key in keys]
         flags += ["--wait"] * then_wait + ["--no-newline"] * no_newline
         flags += [f"--timeout={timeout}"] * (timeout is not None)
         text = _text(words) if words or not keys else ""
-        raise SystemExit(remote.send(machines, [*flags, "-"], f"{text}\n", as_json))
+        raise SystemExit(remote.send(far, [*flags, "-"], f"{text}\n", as_json))
     chosen = chosen_target(name)
     if isinstance(chosen, str):
         if keys or no_newline:
@@ -81,13 +80,6 @@ def _wait_for_command(
 
     fleet = open_fleet(Selection(commands=(id_,)), chosen_config())
     wait_and_exit(fleet, waiting.reached(fleet, until), until, timeout, as_json, **sent)
-
-
-def _machines(name: str, hosts: tuple[str, ...]) -> "Plan":
-    from monitor.cli.context import chosen_config
-    from monitor.cli.hosts import plan
-
-    return plan([name], hosts, chosen_config())
 
 
 def _text(words: tuple[str, ...]) -> str:

@@ -1,18 +1,16 @@
 """`babysit send`, when its name is a tmux worker's."""
 
-from contextlib import closing, suppress
-from functools import partial
+from contextlib import suppress
 from math import inf
 
 import click
 import msgspec
 
 from classifiers import State
-from monitor.cli.context import look_at
+from monitor.cli.context import look_at, note_in_history
 from monitor.cli.target import as_worker
 from monitor.cli.wait import wait_and_exit
 from monitor.errors import BabysitError, NotSentError, TmuxError
-from monitor.history.recorder import HistoryRecorder
 from monitor.remediation import messages
 from monitor.remote import heartbeat
 from monitor.workers import waiting
@@ -47,14 +45,13 @@ def send_to_worker(
         raise BabysitError(f"Not sent to {worker.name}: {error}. {typed}.") from error
     with suppress(TmuxError):  # so that the next cron pass knows of the turn, should it crash
         fleet.advance(Cue(keys=[worker.key]))
-    with closing(HistoryRecorder(fleet, partial(click.echo, err=True))) as recorder:
-        said = f"{delivery}: {len(text):,} characters, by babysit send"
-        recorder.note("sent", worker.name, worker.state, said)
+    said = f"{delivery}: {len(text):,} characters, by babysit send"
+    note_in_history(fleet, "sent", worker.name, worker.state, said)
     if not as_json:
         click.echo(f"{worker.name}: {delivery}")
     if then_wait:
         condition = waiting.after_turn(fleet, before, waiting.reached(fleet, until))
-        wait_and_exit(fleet, condition, until, left(), as_json, delivery=delivery)
+        wait_and_exit(fleet, condition, until, left(), as_json, reads=True, delivery=delivery)
     elif as_json:
         fields = {"name": worker.name, "session": before.pane.session, "pane": worker.pane}
         click.echo(msgspec.json.encode({"delivery": delivery} | fields))

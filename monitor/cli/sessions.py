@@ -9,11 +9,10 @@ import time
 import click
 
 from monitor.cli.options import json_option
-from monitor.cli.run import exit_with
 from monitor.cli.target import chosen_session, session_option
 from monitor.errors import BabysitError
 from monitor.support.text import one_line
-from monitor.wrapper import client, launch, sessions
+from monitor.wrapper import client, sessions
 from monitor.wrapper.attach import attach as join
 
 
@@ -51,23 +50,6 @@ def _age(changed: float) -> str:
         pair for pair in ((86400, "d"), (3600, "h"), (60, "m"), (0, "s")) if seconds >= pair[0]
     )
     return f"{seconds // max(size, 1)}{unit}"
-
-
-@click.command()
-@session_option
-@json_option("Print JSON.")
-def restart(name: str | None, as_json: bool) -> None:
-    """Start a wrapped command again.
-
-    One that has ended runs in the background, in its first folder, with this shell's environment.
-    """
-    session = chosen_session(name)
-    if session.running:
-        client.ask(session, "restart")
-    else:
-        exit_with(launch.run_again(session))
-    said = json.dumps({"session": session.id, "restart": "queued"})
-    click.echo(said if as_json else f"restart queued for session {session.id}")
 
 
 @click.command()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,6 +11,9 @@ from monitor.cli.name_kinds import COMMAND, TMUX, target, worker_names
 from monitor.cli.options import chosen_address, complete_names
 from monitor.errors import TmuxError, UnknownNameError
 from monitor.wrapper import sessions
+
+if TYPE_CHECKING:
+    from monitor.cli.hosts import FarWorker
 
 session_option = click.option(
     "-s",
@@ -31,6 +35,17 @@ def chosen_session(name: str | None) -> sessions.Session:
     if name.startswith(TMUX):
         raise UnknownNameError("This is for wrapped commands alone.")
     return sessions.require(name.removeprefix(COMMAND))
+
+
+def elsewhere(name: str | None, hosts: tuple[str, ...]) -> "FarWorker | None":
+    """The worker, if it is on another machine."""
+    if hosts and not name:
+        raise click.UsageError("--host needs the worker's name.")
+    if not name or not (hosts or ":" in name):
+        return None
+    from monitor.cli.hosts import far_worker
+
+    return far_worker(name, hosts)
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def top(hosts: tuple[str, ...]) -> None:
     from monitor.views.top.app import Source, Top
 
     config = chosen_config()
-    fleet = open_fleet(everyone(config, commands=True), config)
+    fleet = open_fleet(everyone(config, commands=True), config, saves_launches=True)
     every: dict[str, Source] = {
         "workers": (sources.LocalWorkers(fleet), 0.1),
         "runs": (sources.WaitingRuns(), 2),

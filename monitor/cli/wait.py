@@ -10,10 +10,12 @@ from monitor.cli.context import chosen_config, named, open_fleet
 from monitor.cli.hosts import plan
 from monitor.cli.options import complete_names, host_option, wait_options
 from monitor.errors import DIED, TIMED_OUT
+from monitor.views.dialog import dialog_text
 from monitor.views.report import state_line
 from monitor.workers import waiting
 from monitor.workers.fleet import Fleet
 from monitor.workers.selection import SharedName
+from monitor.workers.words import last_answer
 
 
 @click.command()
@@ -39,7 +41,8 @@ def wait(
 
         words = [f"--until={state}" for state in until] + ["--any"] * any_one
         raise SystemExit(remote.wait(machines, words, timeout, as_json))
-    fleet = open_fleet(named(names, own_pane=False, shared=SharedName.ALL_WITH_THE_FIRST), config)
+    selection = named(names, own_pane=False, shared=SharedName.ALL_WITH_THE_FIRST)
+    fleet = open_fleet(selection, config, saves_launches=True)
     wait_and_exit(fleet, waiting.reached(fleet, until), until, timeout, as_json, any_one=any_one)
 
 
@@ -51,17 +54,29 @@ def wait_and_exit(
     as_json: bool,
     *,
     any_one: bool = False,
+    reads: bool = False,
     **more: object,
 ) -> None:
-    """`more` is added to the JSON."""
+    """With `reads`, the turn's answer is printed too. `more` is added to the JSON."""
     met, rest = waiting.wait(fleet, condition, any_one=any_one, timeout=timeout)
     timed_out = not met or bool(rest and not any_one)
     shown = met + rest if timed_out else met
+    answer = last_answer(fleet, met[0]) if reads and met and met[0].finished else None
+    text = answer.text if answer and answer.current else None
+    if reads:
+        more |= {"answer": text, "answer_source": answer.source if answer and text else None}
     if as_json:
         workers = [worker.as_json() for worker in shown]
         click.echo(msgspec.json.encode({**more, "timed_out": timed_out, "workers": workers}))
     else:
-        click.echo("\n".join(state_line(w.name, w.state, w.activity) for w in shown))
+        for worker in shown:
+            click.echo(state_line(worker.name, worker.state, worker.activity))
+            if reads and (dialog := worker.dialog):
+                click.echo(dialog_text(dialog))
+        if answer and text:
+            click.echo(f"\n{text}")
+            if answer.note:
+                click.echo(f"babysit: {answer.note}.", err=True)
     if timed_out:
         click.echo("Timed out.", err=True)
         raise SystemExit(TIMED_OUT)

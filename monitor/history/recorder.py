@@ -33,8 +33,8 @@ class HistoryRecorder:
     def step(self, workers: Iterable[Worker]) -> None:
         """Watches share the time at which a state began, so each transition is one row."""
         for worker in workers:
-            if worker.identity.formerly and worker.name not in self._states:
-                self._renames.append((*worker.identity.formerly, worker.name))
+            if worker.name not in self._states:
+                self._renames += [(*old, worker.name) for old in worker.identity.formerly]
             if self._states.get(worker.name) != (state := (worker.state, round(worker.since, 3))):
                 self._states[worker.name] = state
                 facts = worker.state, worker.reason, masked(worker.activity)

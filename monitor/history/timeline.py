@@ -1,7 +1,7 @@
 """Pure: each worker's time, from its transitions and the times that it was watched."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from classifiers import State
@@ -45,6 +45,22 @@ def _spans(
             yield Span(start, time, state if watchers > 0 else None)
             start = time
         watchers, state = watchers + more, new or state
+
+
+def fitted(bars: Mapping[str, list[Span]]) -> dict[str, list[Span]]:
+    """Cut to the time from the first look at any of them until the last."""
+    watched = [span for spans in bars.values() for span in spans if span.state]
+    if not watched:
+        return dict(bars)
+    start, end = min(span.began for span in watched), max(span.ended for span in watched)
+    return {
+        name: [
+            Span(max(began, start), min(ended, end), state)
+            for began, ended, state in spans
+            if ended > start and began < end
+        ]
+        for name, spans in bars.items()
+    }
 
 
 def totals(spans: Sequence[Span]) -> dict[str, float]:

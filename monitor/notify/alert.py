@@ -26,9 +26,9 @@ class Alert(Struct, frozen=True):
     def message(self) -> str:
         """A command comes last, so that it can be copied to the end of the line."""
         reminder = f" (reminder {self.reminder})" if self.reminder else ""
-        steps = ". ".join(f"{step.purpose}: {step.command}" for step in self.suggestions)
+        steps = " · ".join(f"{step.purpose}: {step.command}" for step in self.suggestions)
         return one_line(f"{masked(one_line(self.text))}{reminder} {steps}").rstrip()
 
     @property
     def line(self) -> str:
-        return f"{self.name}: {self.state} {self.message}"
+        return f"{self.name}: {self.state} — {self.message}"

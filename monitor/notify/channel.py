@@ -27,7 +27,7 @@ def digest(alerts: Sequence[Alert]) -> tuple[str, str]:
     """A title and a body."""
     if len(alerts) == 1:
         (alert,) = alerts
-        return f"{alert.name} {alert.state}", alert.message[:1].upper() + alert.message[1:]
+        return f"{alert.name} {alert.state}", alert.message
     lines = [f"• {alert.name}: {alert.state}" for alert in alerts[-_LISTED:]]
     more = [f"and {len(alerts) - _LISTED} more"] if len(alerts) > _LISTED else []
     return f"{len(alerts)} alerts", "\n".join(lines + more)

@@ -78,7 +78,7 @@ def _to_tmux(server: Address, alerts: Sequence[Alert]) -> None:
     from monitor.tmux.client import Tmux, version_number
 
     tmux, text = Tmux(server), "babysit: " + " ".join(digest(alerts)).replace("\n", " ")
-    text = in_tmux_format(text[:500]).replace("%", "%%")
+    text = in_tmux_format(text if len(text) <= 500 else f"{text[:490]} [cut]").replace("%", "%%")
     try:
         if not (clients := tmux.run("list-clients", "-F", "#{client_name}").split()):
             raise ChannelError("nobody is attached")

@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from classifiers import State
-from classifiers.states import TRUST
+from classifiers.states import QUESTION, TRUST
 from monitor.notify import suggestions
 from monitor.notify.alert import Suggestion
 from monitor.support.clock import Now, span
 from monitor.support.programs import own_command
+from monitor.support.secrets import masked
 from monitor.tmux.address import Address
+from monitor.workers.asking import OpenDialog
 from monitor.workers.record import GONE, SILENT, STOPPED, UNREADABLE
 from monitor.workers.worker import Worker
 
+_QUOTED = 1500  # characters of a dialog, which leaves room within what push services take
 _NEXT_STEP = {
     "auth": "Log it in again, then send it a message.",
     "billing": "Add credit, then send it a message.",
@@ -21,15 +25,26 @@ _NEXT_STEP = {
 
 
 def about(
-    worker: Worker, now: Now, server: Address, command: str | None, note: str | None
+    worker: Worker, now: Now, server: Address, note: str | None, said: str, *, answerable: bool
 ) -> tuple[str, tuple[Suggestion, ...]]:
-    """`command` starts the agent, and `note` says why a trust dialog was not answered."""
+    """`note` says why a trust dialog was not answered, and `said` is a dead worker's last words."""
     if worker.wrapped:
         return _about_command(worker)
     text, purpose = _about_agent(worker, now, note)
+    name, command = suggestions.operand(worker.name), partial(suggestions.babysit, server)
     if worker.state is State.DEAD:
-        return text, (Suggestion(purpose, suggestions.respawn(worker, server, command)),)
-    return text, (Suggestion(purpose, suggestions.visit(worker, server)),) if purpose else ()
+        text += f' Its last words: "{said}".' * bool(said)
+        return text, (Suggestion(purpose, command("restart", "-s", name)),)
+    steps = [Suggestion(purpose, command("jump", name))] if purpose else []
+    if (dialog := worker.dialog) and dialog.options:
+        listed = "; ".join(f"{option.number}. {option.label}" for option in dialog.options)
+        text += f" Options: {listed}{'; and more' * dialog.more_options}."
+        if answerable:
+            answer = command("answer", name, "OPTION", "--dialog", dialog.id)
+            steps = [Suggestion("Go to it", command("jump", name)), Suggestion("Or answer", answer)]
+    elif worker.state is State.COMPLETED and worker.reason == QUESTION:
+        steps.append(Suggestion("Or reply", command("send", "-s", name, "TEXT")))
+    return text, tuple(steps)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -41,55 +56,72 @@ def _about_command(worker: Worker) -> tuple[str, tuple[Suggestion, ...]]:
     babysit, name = own_command("babysit"), f"cmd:{worker.name}"
     see = Suggestion("See", f"{babysit} log -s {name} --tail 50")
     again = Suggestion("To run it again", f"{babysit} restart -s {name}")
-    return f"{verb}: {worker.activity}.", (see,) if verb == "finished" else (see, again)
+    return f"It {verb}: {worker.activity}.", (see,) if verb == "finished" else (see, again)
 
 
 def _about_agent(worker: Worker, now: Now, note: str | None) -> tuple[str, str]:
     """What happened, and the purpose of going to it."""
-    record, activity = worker.record, worker.activity
+    record, activity, dialog = worker.record, worker.activity, worker.dialog
     lasted, still = span(now.awake - record.since), span(now.awake - record.changed)
     work = f" It has uncommitted changes in {record.folder}." if worker.uncommitted else ""
+    tried = record.retried.count if record.retried else 0
+    tries = f" It was told to go on {'once' if tried == 1 else f'{tried} times'}." * bool(tried)
     match worker.state:
         case State.TUI_BLOCKED if worker.reason == TRUST:
             why = f"was not answered: {note}" if note else "is still open"
-            return f"its trust dialog {why}.", "Answer it"
-        case State.TUI_BLOCKED:
-            return f'waits on a {worker.reason or "blocking"} dialog: "{activity}".', "Answer it"
+            return f"Its trust dialog {why}.", "Answer it"
+        case State.TUI_BLOCKED if dialog:
+            return (
+                f"It waits on a {worker.reason or 'blocking'} dialog: {_quote(dialog)}",
+                "Answer it",
+            )
+        case State.COMPLETED if worker.reason == QUESTION and worker.seen:
+            return f'It asks: "{worker.seen.reading.asks}"', "Go to it"
         case State.DEAD:
-            return f"{_death(worker)}.{work}", "To respawn it"
+            return f"{_death(worker)}{work}", "To bring it back"
         case State.HUNG if worker.reason == STOPPED and worker.seen:
             pid = worker.seen.program.pid
-            return f"its process ({pid}) is stopped.", "Resume it with fg or SIGCONT"
+            return f"Its process ({pid}) is stopped.", "Resume it with fg or SIGCONT"
         case State.HUNG:
-            return f'no progress for {still} at "{activity}".', "Interrupt it or wait"
+            return f'It has made no progress for {still} at "{activity}".', "Interrupt it or wait"
         case State.RATE_LIMITED:
-            return f'"{activity}". {_reset(record.resets_at, now)}', ""
+            return f'It says "{activity}".{tries} {_reset(record.resets_at, now)}', ""
         case State.ERRORED:
             step = _NEXT_STEP.get(worker.reason or "", "Send it a message to try again.")
-            return f'its turn ended on "{activity}". {step}', ""
+            return f'Its turn ended on "{activity}".{tries} {step}', ""
         case State.QUEUED:
-            return f"a message has waited {lasted} behind its turn.", "See why"
+            return f"A message has waited {lasted} behind its turn.", "See why"
         case State.IDLE:
             cause = f" ({worker.reason})" if worker.reason else ""
-            return f"at its prompt for {lasted}{cause}.{work}", "Give it work"
+            return f"It has been at its prompt for {lasted}{cause}.{work}", "Give it work"
         case State.HAS_WORK_NO_COMMIT:
-            return f"stopped {lasted} ago.{work}", "Review them, or ask it to commit"
+            return f"It stopped {lasted} ago.{work}", "Review them, or ask it to commit"
         case State.STALLED_COMPLETED:
-            return f'finished and left untouched ("{activity}").{work}', "Review its output"
+            return f'It finished and was left untouched ("{activity}").{work}', "Review its output"
         case State.UNKNOWN if worker.reason == UNREADABLE:
-            return f"its state is not known {activity}.", "Have a look"
+            return f"Its state is not known {activity}.", "Have a look"
         case State.UNKNOWN:
-            return f"no rule knows its screen, unchanged for {still}.", "Have a look"
+            return f"No rule knows its screen, unchanged for {still}.", "Have a look"
         case _:
-            return f'finished ("{activity}").{work}', "Review its output"
+            return f'It finished ("{activity}").{work}', "Review its output"
+
+
+def _quote(dialog: OpenDialog) -> str:
+    """Never less than all of it without saying so."""
+    detail = masked(" · ".join(filter(None, dialog.detail.split("\n"))))  # before a cut spoils one
+    text = f"{dialog.question} ({detail})" if detail else dialog.question
+    if len(text) > _QUOTED:
+        left_out = f"[{len(text) - _QUOTED:,} characters left out]"
+        text = f"{text[: _QUOTED // 2]} {left_out} {text[-_QUOTED // 2 :]}"
+    return f'"{text}".' + " Its screen shows only a part of this." * dialog.cut
 
 
 def _death(worker: Worker) -> str:
     if worker.reason == GONE:
-        return "its pane has gone"
+        return "Its pane has gone."
     if worker.reason == SILENT:
-        return f"no prompt and no activity {worker.activity}"
-    return f"no agent is running {worker.activity}"
+        return f"It shows no prompt and no activity {worker.activity}."
+    return f"No agent is running {worker.activity}."
 
 
 def _reset(resets_at: float | None, now: Now) -> str:

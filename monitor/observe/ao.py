@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from classifiers.screen import plain
-from monitor.support.files import small_file
+from monitor.observe.sources.database import rows
+from monitor.support.files import json_in, small_file
 
 _SESSION = re.compile(r"[0-9a-f]{12}-(.+-\d+)")
 _FROM_DATABASE = """
@@ -59,13 +58,6 @@ def read_workers() -> dict[str, AoWorker]:
     return {worker.session: worker for worker in found if worker}
 
 
-def json_in(path: Path) -> dict[str, Any]:
-    """Empty for a file that is missing, or half written."""
-    with suppress(msgspec.DecodeError, RecursionError):
-        return msgspec.json.decode(_text_in(path), type=dict[str, Any])
-    return {}
-
-
 def _from_lines(path: Path) -> AoWorker | None:
     pairs = (line.partition("=") for line in plain(_text_in(path)).split("\n"))
     values = {key.strip(): value.strip() for key, _, value in pairs if value.strip()}
@@ -86,15 +78,9 @@ def _from_json(path: Path) -> AoWorker | None:
 
 
 def _from_database(path: Path) -> Iterator[AoWorker]:
-    if not path.is_file():
-        return
-    import sqlite3
-
-    address = f"{path.as_uri()}?mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, 1, uri=True)) as database:
-        for id_, session, worktree, branch, pr in database.execute(_FROM_DATABASE).fetchall():
-            facts = _at(worktree), _at(branch), _at(pr)
-            yield AoWorker(str(id_), str(session), *facts, AoLayout.DATABASE, path.parent)
+    for id_, session, worktree, branch, pr in rows(path, _FROM_DATABASE):
+        facts = _at(worktree), _at(branch), _at(pr)
+        yield AoWorker(str(id_), str(session), *facts, AoLayout.DATABASE, path.parent)
 
 
 def _at(value: object, *keys: str) -> str | None:

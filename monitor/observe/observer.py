@@ -10,6 +10,7 @@ from classifiers import Catalog, Reading, Screen, State, classify, read
 from classifiers.catalog import GENERIC
 from classifiers.states import TRUST
 from monitor.errors import BabysitError, TmuxError
+from monitor.observe.conversations import Conversations
 from monitor.observe.processes import (
     Kind,
     Processes,
@@ -20,6 +21,7 @@ from monitor.observe.processes import (
 )
 from monitor.observe.repository import main_folder, top_folder
 from monitor.observe.sources.claude_status import Status, status_of
+from monitor.observe.sources.conversation import Conversation
 from monitor.support.clock import Now
 from monitor.support.text import one_line
 from monitor.tmux.client import Tmux
@@ -36,6 +38,7 @@ class Observation(Struct, frozen=True):
     text: str
     reading: Reading
     status: Status | None = None  # the agent's own word, where the frame cannot decide
+    conversation: Conversation | None = None  # if one in the agent's files is known to be this one
     problem: str | None = None  # why it could not be read, in which case the rest says nothing
     # These two are looked up only at a trust dialog.
     trusted: tuple[Path, ...] = ()  # the folders that accepting would trust, if they are known
@@ -60,8 +63,9 @@ class _Times(NamedTuple):
 
 
 class Observer:
-    def __init__(self, tmux: Tmux, catalog: Catalog) -> None:
-        self._tmux = tmux
+    def __init__(self, tmux: Tmux, catalog: Catalog, conversations: Conversations | None) -> None:
+        """Without `conversations`, no agent's files are read."""
+        self._tmux, self._conversations = tmux, conversations
         self._catalog = catalog
         self.latest: dict[str, Observation] = {}  # by key, for each pane that exists
         self._times: dict[str, _Times] = {}
@@ -116,12 +120,34 @@ class Observer:
             else:
                 program = processes.program_in(pane)
             seen = self._read(old, pane, program, text)
-            if program.agent == "claude" and _is_open(seen.reading):
-                seen = structs.replace(seen, status=status_of(program.pid))
+            seen = self._with_its_files(seen, _is_open(seen.reading))
         except Exception as error:  # one pane's failure is its own
             seen = unreadable(pane, error)
         self.latest[key], self._times[key] = seen, _Times(captured, examined)
         return key
+
+    def _with_its_files(self, seen: Observation, wants_status: bool) -> Observation:
+        if self._conversations is None or seen.program.agent is None:
+            return seen
+        process = seen.pane, seen.program.pid, (profile := self._catalog.named(seen.program.agent))
+        conversation, status = self._conversations.of(*process, seen.text, seen.reading), None
+        if wants_status and profile.files and profile.files.format == "claude":
+            place = self._conversations.place_of(seen.program.pid)
+            status = status_of(place) if place else None
+        status = status if status and status.status else None
+        if seen.conversation is conversation and seen.status == status:
+            return seen
+        return structs.replace(seen, conversation=conversation, status=status)
+
+    def look_now(self, pane: Pane, now: Now) -> Observation | None:
+        """One pane at this instant, with nothing taken from a cache. Any thread may call this."""
+        observer = Observer(self._tmux, self._catalog, None)
+        if observer.refresh([pane], now) is None:
+            return None
+        seen = observer.latest[pane.key]
+        if seen.problem:
+            raise TmuxError(f"its pane cannot be read ({seen.problem})")
+        return self._with_its_files(seen, wants_status=True)  # which may forbid a key
 
     def _may_have_changed(self, key: str, pane: Pane, now: Now) -> bool:
         old = self.latest.get(key)
@@ -154,23 +180,10 @@ class Observer:
         return Observation(pane, program, text, reading, takes_keys=reads_single_keys(pane.tty))
 
 
-def observe_now(tmux: Tmux, catalog: Catalog, pane: Pane, now: Now) -> Observation | None:
-    """One pane as it is at this instant, with nothing taken from a cache."""
-    observer = Observer(tmux, catalog)
-    if observer.refresh([pane], now) is None:
-        return None
-    seen = observer.latest[pane.key]
-    if seen.problem:
-        raise TmuxError(f"its pane cannot be read ({seen.problem})")
-    if seen.status is None and seen.program.agent == "claude":
-        return structs.replace(seen, status=status_of(seen.program.pid))  # it may forbid a key
-    return seen
-
-
 def observe_once(
     tmux: Tmux, catalog: Catalog, panes: Sequence[Pane], now: Now
 ) -> list[Observation]:
-    observer = Observer(tmux, catalog)
+    observer = Observer(tmux, catalog, None)
     observer.observe({pane.key: pane for pane in panes}, now)
     return list(observer.latest.values())
 
@@ -178,7 +191,7 @@ def observe_once(
 def _would_trust(folder: Path | None, reading: Reading) -> tuple[Path, ...]:
     if folder is None:
         return ()
-    answer, top = reading.dialog and reading.dialog.answer, top_folder(str(folder))
+    answer, top = reading.dialog and reading.dialog.trust, top_folder(str(folder))
     whole_repository = answer and answer.trusts == "repository"
     return (folder, top, main_folder(top)) if top and whole_repository else (folder,)
 
@@ -189,8 +202,8 @@ def _is_open(reading: Reading) -> bool:
     return reading.unsure or bare_prompt or reading.state is State.UNKNOWN
 
 
-def _frame(pane: Pane) -> tuple[str, int | None]:
-    return pane.title, pane.cursor_y if pane.cursor_shown else None
+def _frame(pane: Pane) -> tuple[str, int | None, int]:
+    return pane.title, pane.cursor_y if pane.cursor_shown else None, pane.width
 
 
 def _same_program(old: Observation, pane: Pane, text: str, age: float) -> bool:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import termios
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
 from functools import cached_property
@@ -80,11 +81,11 @@ class Processes:
             return Program(Kind.NONE)
         if status == psutil.STATUS_ZOMBIE:
             return Program(Kind.NONE)
-        name = words[0].rpartition("/")[2].removeprefix("-")  # a login shell is `-bash`
-        script = _operand(words, _HOST_OPTIONS_WITH_A_VALUE) if _SCRIPT_HOST.fullmatch(name) else ""
+        name, at = _name(words), script_at(words)
+        script = words[at] if at else ""
         if profile := self._catalog.owner_of(script or words[0]):
             return Program(Kind.AGENT, pid, name, profile.name, status in _STOPPED)
-        if name in _SHELLS and not _operand(words, _SHELL_OPTIONS_WITH_A_VALUE):
+        if is_interactive_shell(words):
             return Program(Kind.SHELL, pid, name)
         if name == "cat" and not words[1:]:
             return Program(Kind.OTHER, pid, _SINK)
@@ -133,12 +134,30 @@ def stat_fields(pid: int) -> list[bytes]:
         return file.read(2048).rpartition(b")")[2].split()
 
 
-def _operand(words: list[str], options_with_a_value: set[str]) -> str:
+def script_at(words: list[str]) -> int | None:
+    """Which word of a command line is the script that an interpreter runs."""
+    is_host = _SCRIPT_HOST.fullmatch(_name(words))
+    return _operand_at(words, _HOST_OPTIONS_WITH_A_VALUE) if is_host else None
+
+
+def is_shell(words: list[str]) -> bool:
+    return _name(words) in _SHELLS
+
+
+def is_interactive_shell(words: list[str]) -> bool:
+    return is_shell(words) and not _operand_at(words, _SHELL_OPTIONS_WITH_A_VALUE)
+
+
+def _name(words: list[str]) -> str:
+    return words[0].rpartition("/")[2].removeprefix("-")  # a login shell is `-bash`
+
+
+def _operand_at(words: list[str], options_with_a_value: set[str]) -> int | None:
     """The first argument that is not an option: a script, or the text after `-c`."""
-    for previous, word in pairwise(words):
+    for at, (previous, word) in enumerate(pairwise(words), 1):
         if word and not word.startswith(("-", "+")) and previous not in options_with_a_value:
-            return word
-    return ""
+            return at
+    return None
 
 
 def is_running(pid: int) -> bool:
@@ -149,6 +168,21 @@ def is_running(pid: int) -> bool:
         return psutil.Process(pid).status() not in (psutil.STATUS_ZOMBIE, *_STOPPED)
     except _GONE:
         return False
+
+
+def family(pid: int) -> Iterator[int]:
+    """A process, and then its children, for some agents start themselves again as one."""
+    yield pid
+    with suppress(*_GONE):
+        yield from (child.pid for child in psutil.Process(pid).children())
+
+
+def exists(pid: int, since: float) -> bool:
+    """Whether the process that started at that time still runs, or is stopped."""
+    with suppress(*_GONE):
+        process = psutil.Process(pid)
+        return abs(process.create_time() - since) < 2 and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def started(pid: int) -> float:

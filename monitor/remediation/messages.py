@@ -1,18 +1,17 @@
 """Puts one message into an agent's input box, submits it, and sees that it went in."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from classifiers import State
 from classifiers.screen import plain
 from classifiers.states import BUSY
-from monitor.errors import NotSentError, TmuxError, described
+from monitor.errors import NotSentError, TmuxError
 from monitor.observe.observer import Observation
 from monitor.remediation import readiness
-from monitor.support import locks
-from monitor.support.files import private_folder
+from monitor.remediation.typing_lock import turn_to_type
+from monitor.support.text import letters
 from monitor.tmux import keys, people
 from monitor.tmux.keys import Key
 from monitor.tmux.people import Typist
@@ -21,7 +20,6 @@ from monitor.workers.tracking import STREAM_PAUSE, track
 
 Delivery = Literal["submitted", "queued"]
 
-_TURN_IN_LINE = 120.0  # how long to wait for other senders
 _REDRAW = 1.5  # a box can be missing for a moment
 _SETTLE = STREAM_PAUSE + 2  # even a sender that cannot wait lets a screen come to rest
 _APPEAR = 10.0
@@ -94,7 +92,7 @@ class _Sender:
     def send(self) -> Sent:
         while True:
             # Taken for each look, so that another sender's paste is never mistaken for a draft.
-            with self._turn_to_type():
+            with turn_to_type(self._fleet, self._first.pane.key):
                 seen = self._look()
                 obstacle = self._before_paste(seen) or self._paste(seen)
                 if obstacle is None:
@@ -225,18 +223,6 @@ class _Sender:
     def _holds_text(self, seen: Observation) -> bool:
         return _is_ours(seen.reading.draft, self._text)
 
-    @contextmanager
-    def _turn_to_type(self) -> Iterator[None]:
-        """Keep other senders out of this pane."""
-        with ExitStack() as stack:
-            try:
-                folder = private_folder(self._fleet.records.folder / self._first.pane.key)
-                stack.enter_context(locks.held(folder, _TURN_IN_LINE))
-            except OSError as error:
-                cause = f"its lock cannot be taken ({described(error)})"
-                raise NotSentError(cause, typed=False) from error
-            yield
-
 
 def delivery(before: Observation, seen: Observation, text: str) -> Delivery | None:
     """Pure: whether the screen shows that the text has left the box and gone in."""
@@ -249,17 +235,16 @@ def delivery(before: Observation, seen: Observation, text: str) -> Delivery | No
         moved_on = reading.digest != before.reading.digest
         return "submitted" if reading.state in BUSY or moved_on else None
     # A running turn moves on by itself, and its dialog can cover a box that still holds the text.
-    shown = _letters(text)[-40:] in _letters(plain(seen.text)) or _FOLDED.search(seen.text)
-    return "submitted" if shown and reading.box_rows else None
+    return "submitted" if shows(seen, text) and reading.box_rows else None
+
+
+def shows(seen: Observation, text: str) -> bool:
+    return letters(text)[-40:] in letters(plain(seen.text)) or bool(_FOLDED.search(seen.text))
 
 
 def _is_ours(draft: str, text: str) -> bool:
     """Whether a box shows the end of `text`, folded or scrolled, and nothing else."""
     unfolded, folds = _FOLDED.subn("\0", " ".join(draft.split()))
     if folds:
-        return all(_letters(part) in _letters(text) for part in unfolded.split("\0"))
-    return bool(draft) and _letters(text).endswith(_letters(draft))
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text)
+        return all(letters(part) in letters(text) for part in unfolded.split("\0"))
+    return bool(draft) and letters(text).endswith(letters(draft))

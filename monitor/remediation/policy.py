@@ -3,14 +3,16 @@
 from msgspec import Struct
 
 from classifiers import State
-from classifiers.states import TRUST
+from classifiers.states import QUESTION, TRUST
 from monitor.config import Config
 from monitor.observe.observer import Observation
 from monitor.support.clock import Now, span
+from monitor.workers.asking import call_of
 from monitor.workers.record import GONE, OUTAGE, UNREADABLE, Raised
 from monitor.workers.worker import Worker
 
 _BLOCKED_UNSEEN, _BLOCKED_ON_SHOW = 1.0, 10.0  # whoever is looking at a dialog may answer it
+_CLOSING = 1.5  # a dialog that has been answered may stay on screen for this long
 _LAUNCH = 0.3  # a script that shows an agent's screen may be about to become that agent
 ATTEMPT = 8.0  # an answer to a trust dialog is over, one way or the other, by then
 REMINDERS = 3
@@ -80,7 +82,10 @@ def episode_key(worker: Worker) -> str:
     if worker.reason == UNREADABLE:
         return UNREADABLE
     frozen = worker.state is State.HUNG and record.state is not State.HUNG
-    return f"{worker.state}:{record.changed if frozen else record.episode}"
+    key = f"{worker.state}:{record.changed if frozen else record.episode}"
+    # An agent can ask twice in the same words.
+    which = (call_of(worker.seen), record.answers) if worker.state is State.TUI_BLOCKED else ()
+    return ":".join([key, *(str(part) for part in which if part)])
 
 
 def next_raised(alert: Due, raised: Raised | None, gap: float, now: Now) -> Raised | None:
@@ -98,19 +103,25 @@ def next_raised(alert: Due, raised: Raised | None, gap: float, now: Now) -> Rais
 def _alert(worker: Worker, config: Config, now: Now) -> Due | None:
     """A worker that needs a person is told of, some states after a grace."""
     after, wait, reminds = config.after, worker.needed_in, True
-    if wait is None:
+    if wait is None or worker.muted:
         return None
     match worker.state:
         case State.DEAD if OUTAGE in worker.record.alerts:
             return None
         case State.DEAD:
             wait, reminds = worker.death_confirmed_in(now), worker.reason != GONE
+        case _ if worker.state is State.TUI_BLOCKED or _asks(worker):
+            on_show = worker.seen is not None and worker.seen.pane.on_show
+            usual = _BLOCKED_ON_SHOW if on_show else _BLOCKED_UNSEEN
+            wait = (usual if after.blocked is None else after.blocked) - worker.age
+            if (answered := worker.record.answered) is not None and answered <= now.awake:
+                wait = max(wait, answered + _CLOSING - now.awake)
         case State.COMPLETED if after.completed is None:
             return None  # until it stalls, or ends the watch
         case State.COMPLETED:
             wait, reminds = (after.completed or 0) - worker.age, False
-        case State.TUI_BLOCKED:
-            on_show = worker.seen is not None and worker.seen.pane.on_show
-            usual = _BLOCKED_ON_SHOW if on_show else _BLOCKED_UNSEEN
-            wait = (usual if after.blocked is None else after.blocked) - worker.age
     return Due(episode_key(worker), wait, reminds)
+
+
+def _asks(worker: Worker) -> bool:
+    return (worker.state, worker.reason) == (State.COMPLETED, QUESTION)

@@ -37,7 +37,7 @@ def refusal(seen: Observation) -> str | None:
 
 def shows_dialog(seen: Observation) -> bool:
     waiting = seen.status is not None and seen.status.status == "waiting"
-    return seen.reading.state is State.TUI_BLOCKED or seen.reading.menu is not None or waiting
+    return seen.reading.state is State.TUI_BLOCKED or "menu" in seen.reading.regions or waiting
 
 
 def key_during_turn(profile: Profile, text: str) -> Key | None:

@@ -51,7 +51,10 @@ class Forwarder:
     def lost(self, host: Host, error: UnreachableError) -> None:
         """Nothing is known of its workers, so nothing is said of them."""
         alert = Alert(
-            time.time(), str(host.name), "UNREACHABLE", f"{error.why}. It will be retried."
+            time.time(),
+            str(host.name),
+            "UNREACHABLE",
+            f"ssh says: {error.why}. It will be retried.",
         )
         self._raise(_down(host), alert, {"host": host.name})
 

@@ -1,9 +1,11 @@
 """Where babysit keeps its files, and how it writes them: privately, and whole or not at all."""
 
+import json
 import os
 import threading
+from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from urllib.parse import quote
 from zlib import crc32
 
@@ -86,3 +88,11 @@ def small_file(path: Path) -> bytes | None:
         return path.read_bytes() if path.is_file() and path.stat().st_size <= 1 << 20 else None
     except OSError:
         return None
+
+
+def json_in(path: Path) -> dict[str, Any]:
+    """Empty for a file that is missing, or half written."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(found := json.loads(small_file(path) or b""), dict):
+            return found
+    return {}

@@ -14,3 +14,8 @@ def _blank(found: re.Match[str]) -> str:
 def in_tmux_format(text: str) -> str:
     """Text that tmux shows as it is. Versions differ on how `#[` is escaped, so that is parted."""
     return one_line(text).replace("#[", "# [").replace("#", "##")
+
+
+def letters(text: str) -> str:
+    """What is left of a text however it is wrapped, framed or styled."""
+    return re.sub(r"[\W_]+", "", text)

@@ -4,20 +4,23 @@ import os
 import re
 import tempfile
 from enum import Enum
-from functools import reduce
 from typing import Protocol
 
 from classifiers.screen import plain
 from monitor.tmux.client import Tmux, version_number
 from monitor.tmux.panes import Pane
 
-_MAX_ROW = 120
+_MAX_ROW = 400
+_MOST_BYTES = 11_000  # of tests, for tmux refuses a command of more than about 16 kB
 _DONE = "typed"
 
 
 class Key(Enum):
     ENTER = "\r"
     TAB = "\t"
+    SPACE = " "
+    LEFT = "\x1b[D"
+    RIGHT = "\x1b[C"
     UP = "\x1b[A"
     DOWN = "\x1b[B"
 
@@ -47,6 +50,12 @@ def paste(tmux: Tmux, seen: Seen, text: str, rows: list[int]) -> bool:
         file.flush()
         path = file.name.replace("#", "##")
         return _paste(tmux, seen, rows, buffer, ["load-buffer", "-b", buffer, path], flags)
+
+
+def enter_line(tmux: Tmux, seen: Seen, line: str) -> bool:
+    """For a shell, which may not know a marked paste."""
+    buffer = _buffer_name()
+    return _paste(tmux, seen, [], buffer, ["set-buffer", "-b", buffer, f"{line}\n"], _raw(seen))
 
 
 def _buffer_name() -> str:
@@ -88,17 +97,21 @@ def _unchanged(seen: Seen, rows: list[int]) -> str:
         "#{cursor_x}:#{cursor_y}": f"{pane.cursor_x}:{pane.cursor_y}",
     }
     tests = [f"#{{==:{actual},{value}}}" for actual, value in expected.items()]
+    size = 0
     for source, answers in _searches(plain(seen.text).split("\n"), rows).items():
-        tests.append(f"#{{m/r:^({'|'.join(map(str, answers))})$,#{{C/r:^{source}}}}}")
-    return reduce(lambda test, rest: f"#{{&&:{test},{rest}}}", tests)
+        test = f"#{{m/r:^({'|'.join(map(str, answers))})$,#{{C/r:^{_in_a_format(source)}}}}}"
+        if (size := size + len(test.encode(errors="replace"))) > _MOST_BYTES:
+            break
+        tests.append(test)
+    return f"#{{==:{''.join(tests)},{'1' * len(tests)}}}"
 
 
 def _searches(lines: list[str], rows: list[int]) -> dict[str, list[int]]:
     """Patterns that pin these rows down, each with the answers that tmux may give."""
     sources = []
-    for row in rows:
+    for row in sorted(set(rows), reverse=True):
         start = _literal(lines[row])
-        sources.append(start if len(lines[row]) > _MAX_ROW else f"{start}[^0-9A-Za-z]*$")
+        sources.append(start if len(lines[row]) > _MAX_ROW else f"{start}[ █]*$")
         if _is_cut_on_macos(lines[row]):  # then it has not grown, and its neighbours are in place
             below = [line for line in lines[row + 1 :] if line.strip()]
             around = [*lines[max(row - 1, 0) : row], *below[:2]]
@@ -123,6 +136,13 @@ def _is_cut_on_macos(line: str) -> bool:
 
 
 def _literal(line: str) -> str:
-    """A row's start, as a pattern in which no character of its own means anything to a format."""
-    start = line[:_MAX_ROW].rstrip(" \t")  # tmux does not search the spaces that end a row
-    return re.sub(r"[!-/:-@\[-`{-~]", ".", start)
+    """A row's start, as a pattern. tmux does not search the spaces that end a row."""
+    start = re.sub(r"[\\^$.|?*+()[{]", r"\\\g<0>", line[:_MAX_ROW].rstrip(" \t█"))
+    return re.sub(
+        r" {8,250}|([^\w\\])\1{7,249}", lambda run: f"({run[0][0]}){{{len(run[0])}}}", start
+    )
+
+
+def _in_a_format(source: str) -> str:
+    """In brackets, a `#` is never the start of a style."""
+    return re.sub("[#,}]", lambda found: "[##]" if found[0] == "#" else f"#{found[0]}", source)

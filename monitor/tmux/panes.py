@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from monitor.errors import TmuxError
 from monitor.tmux.client import Tmux
+from monitor.tmux.options import AGENT_PANES, AGENT_WINDOWS, LAUNCH, STAMP_LENGTH
 
-AGENT_PANES = "@babysit-agent-panes"  # a session option, so it lasts just as long as the name
 _PANES_A_CALL = 150  # tmux refuses a command of more than about 16 kB
 FEW_PANES = 16  # the same, with a format for each
 _PANES_AT_FIRST = 50  # nothing can be done until these arrive
 _CAPTURE = ("capture-pane", "-pe", "-t")
 _VANISHED = "can't find"
-_OF_SESSION = ("session", "session_id", "agent_panes", "created")
+_OF_SESSION = ("session", "session_id", "agent_panes", "agent_windows", "created", "index")
 _FORMATS = {
     "id": "#{pane_id}",
     "server": "#{pid}-#{start_time}",
@@ -24,7 +24,12 @@ _FORMATS = {
     "session": "#{session_name}",
     "session_id": "#{session_id}",
     "agent_panes": f"#{{{AGENT_PANES}}}",
+    "agent_windows": f"#{{{AGENT_WINDOWS}}}",
     "created": "#{session_created}",
+    "window": "#{window_name}",
+    "index": "#{window_index}",
+    "named_by_tmux": "#{automatic-rename}",
+    "launch": f"#{{={STAMP_LENGTH}:{LAUNCH}}}",
     "pid": "#{pane_pid}",
     "dead": "#{pane_dead}",
     "tty": "#{pane_tty}",
@@ -51,7 +56,12 @@ class Pane(msgspec.Struct, frozen=True):
     session: str
     session_id: str
     agent_panes: str  # the ids of its session's panes in which an agent has been seen
+    agent_windows: str  # the names and indexes that their windows have had
     created: int
+    window: str
+    index: int  # of its window
+    named_by_tmux: bool  # after whatever runs in it
+    launch: str  # a stamp of the launch that is noted in it
     pid: int
     dead: bool
     tty: str
@@ -163,15 +173,6 @@ def _parse(row: str, mark: str) -> Pane:
         raise TmuxError(f"tmux listed its panes in an unexpected form: {error}") from error
 
 
-def note_agent_panes(tmux: Tmux, panes: Sequence[Pane]) -> None:
-    for start in range(0, len(panes), _PANES_A_CALL):
-        each = (
-            (";", "set-option", "-aq", "-t", pane.session_id, AGENT_PANES, f" {pane.id}")
-            for pane in panes[start : start + _PANES_A_CALL]
-        )
-        tmux.attempt(*[word for words in each for word in words][1:])
-
-
 def _mark() -> str:
     """A separator that no pane can have printed."""
-    return os.urandom(8).hex()
+    return os.urandom(5).hex()

@@ -60,8 +60,10 @@ def of_worker(
         yield _field("Watch", plan)
 
 
-def of_resuming(refusal: str | None) -> str:
-    return _field("Resume", f"not now: {refusal}" if refusal else "would send resume.message now")
+def of_nudge(verb: str, refusal: str | None) -> str:
+    return _field(
+        verb.title(), f"not now: {refusal}" if refusal else f"would send {verb}.message now"
+    )
 
 
 def _screen(screen: Screen, reading: Reading) -> Iterator[str]:

@@ -12,6 +12,7 @@ from monitor.history.timeline import DEAD, UNWATCHED, WAITING, WORKING, Span
 from monitor.support.clock import span
 from monitor.support.text import one_line
 
+_JUST_NOW = 90.0
 _MARKS = {
     WORKING: ("█", "green"),
     WAITING: ("░", "yellow"),
@@ -21,12 +22,13 @@ _MARKS = {
 
 
 def lines(
-    bars: Mapping[str, list[Span]], entries: Sequence[HistoryEntry], width: int
+    bars: Mapping[str, list[Span]], entries: Sequence[HistoryEntry], width: int, now: float
 ) -> Iterator[str]:
     if bars:
         names = min(max(6, *map(len, bars)), 24)
         size, some = max(width - names - 22, 36), next(iter(bars.values()))
-        axis = _time(some[0].began).ljust(size - 3) + "now"
+        end = "now" if now - some[-1].ended < _JUST_NOW else _time(some[-1].ended)
+        axis = _time(some[0].began).ljust(size - len(end)) + end
         yield click.style(f"{'Worker':<{names}}  {axis}  {'Working':>8}  {'Waiting':>8}", bold=True)
         for name, spans in bars.items():
             bar, spent = "".join(map(_mark, timeline.columns(spans, size))), timeline.totals(spans)

@@ -8,6 +8,8 @@ import msgspec
 
 from monitor.errors import BabysitError
 from monitor.support.text import one_line
+from monitor.workers.asking import OpenDialog
+from monitor.workers.record import CLOSED, GONE, QUIT
 from monitor.workers.worker import Worker
 
 
@@ -25,12 +27,19 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
     branch: str | None = None
     uncommitted: bool | None = None
     activity: str = ""
+    task: str | None = None
+    muted: bool = False
+    dialog: OpenDialog | None = None
     screen: str | None = None
     breakpoint: str | None = None  # the id of a run's first pending one
 
     @property
     def key(self) -> tuple[str | None, str]:
         return self.host, self.target
+
+    @property
+    def says(self) -> str:
+        return f"[muted] {self.activity}" if self.muted else self.activity
 
 
 def of_worker(worker: Worker) -> Row:
@@ -47,6 +56,9 @@ def of_worker(worker: Worker) -> Row:
         branch=worker.branch,
         uncommitted=worker.uncommitted,
         activity=worker.activity,
+        task=worker.task,
+        muted=worker.muted,
+        dialog=worker.dialog,
         screen=worker.seen.text if worker.seen else None,
     )
 
@@ -64,7 +76,13 @@ def of_json(fields: dict[str, Any]) -> Row:
 
 
 def by_need(rows: Iterable[Row]) -> list[Row]:
-    """Those that need a person, the longest wait first; then the rest, which keep their places."""
-    return sorted(
-        rows, key=lambda row: (0, row.since, "") if row.needs_person else (1, 0, row.name)
-    )
+    """Those that need a person, the longest wait first; then the rest, which keep their places.
+
+    In both groups, those that were closed come last.
+    """
+
+    def rank(row: Row) -> tuple[bool, bool, float, str]:
+        since = row.since if row.needs_person else 0
+        return not row.needs_person, row.reason in (GONE, CLOSED, QUIT), since, row.name
+
+    return sorted(rows, key=rank)

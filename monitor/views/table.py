@@ -56,7 +56,7 @@ def _cells(worker: Row) -> tuple[str, str, str, str, str]:
         state_label(worker.state),
         f"#{worker.pr}" if worker.pr else _UNKNOWN,
         {True: "yes", False: "no", None: _UNKNOWN}[worker.uncommitted],
-        worker.activity,
+        worker.says,
     )
 
 

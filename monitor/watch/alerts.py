@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from monitor.notify import suggestions, wording
 from monitor.notify.alert import UNWATCHED, Alert, Suggestion
-from monitor.remediation import sentinels
+from monitor.remediation import answers, sentinels
 from monitor.remediation.policy import Due, next_raised
 from monitor.support.clock import Now
 from monitor.watch.events import Listener, WatchEvent
 from monitor.workers.fleet import Fleet
 from monitor.workers.record import OUTAGE, Raised
-from monitor.workers.worker import Identity, Worker
+from monitor.workers.words import dying_words
+from monitor.workers.worker import Identity, Worker, is_muted
 
 _REMEMBERED = 16  # episodes of one worker
 _WATCH = "babysit"  # the name on an alert about the watch itself
@@ -40,9 +41,8 @@ class Alerts:
             with records.transaction():
                 record = records.get(key) or worker.record
                 raised = record.alerts.get(due.key)
-                if record.since == worker.record.since and (
-                    again := next_raised(due, raised, gap, now)
-                ):
+                is_current = record.since == worker.record.since and not is_muted(record, now)
+                if is_current and (again := next_raised(due, raised, gap, now)):
                     raised, ours = again, True
                     # Queued first: a crash between these two repeats an alert, and loses none.
                     self._queue(self._about(worker, raised, now, note))
@@ -113,10 +113,10 @@ class Alerts:
 
     def _about(self, worker: Worker, raised: Raised, now: Now, note: str | None) -> Alert:
         fleet, seen = self._fleet, worker.seen
-        agent = worker.record.agent or (seen.reading.agent if seen else "")
-        profile = fleet.catalog.profiles.get(agent)
-        command = profile.command or profile.name if profile and profile.process else None
-        text, steps = wording.about(worker, now, fleet.tmux.address, command, note)
+        said = dying_words(fleet, worker) if worker.died and not worker.wrapped else ""
+        answerable = seen is not None and answers.refusal(fleet, seen) is None
+        address = fleet.tmux.address
+        text, steps = wording.about(worker, now, address, note, said, answerable=answerable)
         id_ = _id(worker.key, raised)
         return Alert(now.wall, worker.name, worker.state, text, steps, raised.count - 1, id_)
 

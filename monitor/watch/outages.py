@@ -49,7 +49,7 @@ class Outages:
     def _do_without(self, error: TmuxError) -> list[Worker]:
         fleet, now = self._fleet, self._fleet.clock.now()
         try:
-            fleet.discovery.begin([])
+            fleet.discovery.begin([], lambda _: [])
         except UnknownNameError:
             raise error from None  # the server is why the name cannot be found
         if isinstance(error, TmuxMissingError) and not self._has_answered:

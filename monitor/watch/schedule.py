@@ -26,8 +26,7 @@ def run_once(supervisor: Supervisor) -> None:
     clock = supervisor.fleet.clock
     with _stop_signals() as stop:
         done = supervisor.step(THOROUGH)
-        steers = supervisor.fleet.config.driver.enabled or supervisor.fleet.config.resume.enabled
-        deadline = clock.now().awake + (_STEER_WITHIN if steers else _CONFIRM_WITHIN)
+        deadline = clock.now().awake + (_STEER_WITHIN if supervisor.steers else _CONFIRM_WITHIN)
         pending = set(done.unconfirmed)
         while not stop.name:
             left = deadline - clock.now().awake

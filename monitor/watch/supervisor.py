@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from classifiers import State
+from classifiers.states import QUESTION
 from monitor.errors import TmuxError, described
 from monitor.history import recorder
 from monitor.notify.alert import Alert
@@ -17,7 +18,7 @@ from monitor.notify.outbox import RETRY_EVERY, Outboxes
 from monitor.notify.wording import listed
 from monitor.remediation import sentinels
 from monitor.remediation.attempts import ELSEWHERE, Attempts
-from monitor.remediation.limits import Resumer
+from monitor.remediation.nudges import Nudger, nudges
 from monitor.remediation.policy import Decision, Due, decide, episode_key
 from monitor.remediation.steering import Steering
 from monitor.support.clock import Now
@@ -102,6 +103,10 @@ class Supervisor:
             unconfirmed[OUTAGE] = self._outages.confirmed_in
         return Pass(workers, self._unconfirmed | unconfirmed, self._outages.error)
 
+    @property
+    def steers(self) -> bool:
+        return bool(self._steering)
+
     def expects_more(self, workers: list[Worker]) -> bool:
         """Whether a worker that has finished may yet be given work."""
         return any(steering.expects_more(w) for steering in self._steering for w in workers)
@@ -112,12 +117,13 @@ class Supervisor:
         self._listener(WatchEvent(kind, self.fleet.clock.now().wall, message, worker))
 
     def tell(self, worker: Worker, text: str) -> None:
-        self._alerts.tell(worker, text, self.fleet.clock.now())
+        if not worker.muted:
+            self._alerts.tell(worker, text, self.fleet.clock.now())
 
     def announce_completion(self, workers: list[Worker]) -> None:
         now = self.fleet.clock.now()
         for worker in workers:
-            if worker.state is State.COMPLETED:
+            if worker.state is State.COMPLETED and not worker.muted:
                 self._alerts.consider(worker, Due(episode_key(worker), 0, reminds=False), now)
 
     def announce_leaving(self, why: str) -> None:
@@ -148,9 +154,7 @@ class Supervisor:
             self.fleet.close()
 
     def _steering_parts(self) -> list[Steering]:
-        parts: list[Steering] = []
-        if self.fleet.config.resume.enabled:
-            parts.append(Resumer(self.fleet, self))
+        parts: list[Steering] = [Nudger(self.fleet, self, n) for n in nudges(self.fleet.config)]
         if self.fleet.config.driver.enabled:
             from monitor.ci.driver import Driver
 
@@ -215,7 +219,10 @@ class Supervisor:
             due = replace(due, wait=0)
         if self._alerts.consider(worker, due, now, self._failures.get(key, decision.refusal)):
             return None
-        if worker.state in (State.DEAD, State.TUI_BLOCKED) or worker.reason == UNREADABLE:
+        if worker.state in (State.DEAD, State.TUI_BLOCKED) or worker.reason in (
+            UNREADABLE,
+            QUESTION,
+        ):
             return max(due.wait, 0)
         self.fleet.revisit(key, max(due.wait, _SOON))
         return None
@@ -267,6 +274,7 @@ class Supervisor:
     def _prune_files(self) -> None:
         workers, records = self.fleet.workers, self.fleet.records
         self._sentinels.prune([w.name for w in workers.values()], set(map(records.path, workers)))
+        self.fleet.launches.prune(workers)
 
     def _channel_failed(self, message: str) -> None:
         if self._alerts.raised or not self._once:  # cron would otherwise mail this every minute

@@ -1,20 +1,23 @@
 """Who the workers are: it finds the selected panes, and remembers those that have gone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
 
-from monitor.errors import BabysitError, TmuxError
+from monitor.errors import BabysitError, TmuxError, UnknownNameError
 from monitor.observe import ao
 from monitor.observe.observer import Observation
 from monitor.tmux.client import Tmux
-from monitor.tmux.panes import Pane, note_agent_panes, pane_of
+from monitor.tmux.options import AGENT_PANES, AGENT_WINDOWS, set_options
+from monitor.tmux.panes import Pane, pane_of
 from monitor.workers import naming
 from monitor.workers.record import Record
 from monitor.workers.selection import Selection, SharedName, workers_among
 from monitor.workers.worker import Identity
+
+Observe = Callable[[Sequence[Pane]], list[Observation]]
 
 
 class Discovery:
@@ -39,7 +42,7 @@ class Discovery:
         self._covered: set[str] = set()  # the panes that are asked for
         self._sessions: dict[str, list[str]] = {}
 
-    def begin(self, panes: Sequence[Pane]) -> None:
+    def begin(self, panes: Sequence[Pane], observe: Observe) -> None:
         """The first time only: resolve the names, and take over the recorded workers."""
         if self._begun:
             return
@@ -48,6 +51,7 @@ class Discovery:
         names = []
         for name in self.selection.names:
             found = naming.resolve(name, live, self._ao) or naming.resolve(name, earlier, self._ao)
+            found = found or self._in_window(name, panes, observe)
             if found is None:
                 raise naming.unknown_name(name, panes)
             if {pane_of(place[1]) for place in live if found in place} == {self._skipped}:
@@ -65,6 +69,18 @@ class Discovery:
                 name = self._earlier[key].name or usual
                 self.identities[key] = Identity(key, name, False, self._ao.get(session))
         self._begun = True
+
+    def _in_window(self, name: str, panes: Sequence[Pane], observe: Observe) -> str | None:
+        of_session, colon, label = name.partition(":")
+        session = naming.resolve(of_session, [(p.session, p.key) for p in panes], self._ao)
+        inside = observe([pane for pane in panes if pane.session == session]) if colon else []
+        recorded = [key for key, record in self._earlier.items() if record.name == name]
+        try:
+            return naming.in_window(name, label, inside) if inside else next(iter(recorded), None)
+        except UnknownNameError:
+            if not recorded:
+                raise
+            return recorded[0]
 
     def follow(self, keys: Sequence[str]) -> None:
         """From now on the workers are these panes, which need not exist. There is at least one."""
@@ -109,8 +125,11 @@ class Discovery:
         for id_ in filter(touched.__contains__, self._sessions):
             session = [latest[key] for key in self._sessions[id_] if key in latest]
             agent_panes, some = naming.agent_panes(session), session[0].pane
-            new = set(agent_panes) - set(some.agent_panes.split())
-            unnoted += [seen.pane for seen in session if seen.pane.id in new]
+            new = [id_ for id_ in agent_panes if id_ not in some.agent_panes.split()]
+            claims = naming.window_claims(session, agent_panes)
+            for option, words in ((AGENT_PANES, new), (AGENT_WINDOWS, claims)):
+                unnoted += [("-a", "-t", id_, option, f" {word}") for word in words]
+            claims += some.agent_windows.split()
             found = {seen.pane.key: self._identity(seen) for seen in self._workers(session)}
             for key in map(some.key_of, agent_panes):
                 if (
@@ -118,7 +137,9 @@ class Discovery:
                 ):  # it has gone, and its session has not
                     found[key] = self.identities[key]
             for key, unnamed in found.items():
-                identity = _named(unnamed, some, agent_panes)
+                seen = latest.get(key)
+                pane = seen.pane if seen else replace(some, id=pane_of(key))
+                identity = _named(unnamed, pane, agent_panes, claims, gone=seen is None)
                 if key in looked or identity != self.identities.get(key):
                     concerned.append(key)
                 if key not in self.identities:
@@ -127,7 +148,7 @@ class Discovery:
             for key in set(self._sessions[id_]) & latest.keys() - found.keys():
                 self._drop(key)
         with suppress(TmuxError):  # the next look tries again
-            note_agent_panes(self._tmux, unnoted)
+            set_options(self._tmux, unnoted)
         for key in self.gone(latest) if newcomers else ():
             if self.identities[key].name in newcomers:
                 self._drop(key)
@@ -173,17 +194,28 @@ class Discovery:
             shared = [identity for identity in workers if identity.shares_session]
             refused = {
                 SharedName.ALL: False,
-                SharedName.ALL_WITH_THE_FIRST: shared and not any(s.formerly for s in shared),
+                SharedName.ALL_WITH_THE_FIRST: shared and not any(s.was_first for s in shared),
                 SharedName.REFUSED: shared or workers[1:],
             }
             if refused[self.selection.shared]:
                 raise naming.ambiguous(name, (identity.name for identity in workers))
 
 
-def _named(identity: Identity, pane: Pane, agent_panes: Sequence[str]) -> Identity:
-    """`pane` is any in the worker's session."""
-    id_ = pane_of(identity.key)
-    name = naming.name_of(pane.session, id_, agent_panes)
-    shares = name != pane.session
-    formerly = (pane.session, pane.created) if shares and agent_panes[0] == id_ else None
-    return replace(identity, name=name, shares_session=shares, formerly=formerly)
+def _named(
+    identity: Identity, pane: Pane, agents: Sequence[str], claims: Sequence[str], *, gone: bool
+) -> Identity:
+    """Of a `pane` that has `gone`, only the id and the session are right."""
+    if {*agents} <= {pane.id}:
+        return replace(identity, name=pane.session, shares_session=False, formerly=())
+    if not gone:
+        name = naming.name_of(pane, agents, claims)
+    else:
+        name = identity.name if ":" in identity.name else naming.pane_name(pane.session, pane.id)
+    earlier = naming.earlier_names(pane, agents, claims)
+    return replace(
+        identity,
+        name=name,
+        shares_session=True,
+        was_first=agents[0] == pane.id,
+        formerly=tuple((other, pane.created) for other in earlier if other != name),
+    )

@@ -1,5 +1,6 @@
 """The one pass that every command shares: observe, classify and track the selected workers."""
 
+import os
 from collections.abc import Collection
 from functools import partial
 from math import ceil, inf
@@ -13,7 +14,8 @@ from classifiers.states import RESTING
 from monitor.config import Config
 from monitor.errors import TmuxDownError, TmuxError, TmuxMissingError, TmuxSilentError
 from monitor.observe.checkouts import Checkout, Checkouts
-from monitor.observe.observer import Observation, Observer, observe_now, observe_once, unreadable
+from monitor.observe.conversations import Conversations
+from monitor.observe.observer import Observation, Observer, observe_once, unreadable
 from monitor.observe.sources import claude_status
 from monitor.observe.wrapped import observe_commands
 from monitor.support.clock import Clock, Now
@@ -22,6 +24,7 @@ from monitor.tmux.client import Tmux
 from monitor.tmux.panes import FEW_PANES, Pane, PaneLister, list_panes
 from monitor.workers import timers
 from monitor.workers.discovery import Discovery
+from monitor.workers.launches import Launches
 from monitor.workers.record import Record
 from monitor.workers.selection import Selection
 from monitor.workers.store import RecordStore
@@ -62,8 +65,9 @@ class Fleet:
         saving: bool = False,
         take_over: bool = False,
         asks_git: bool = True,
+        saves_launches: bool = False,
     ) -> None:
-        """Only a fleet that is `saving` writes any file. For `take_over`, see `Discovery`."""
+        """A fleet writes records only if it is `saving`. For `take_over`, see `Discovery`."""
         self.tmux, self.config, self.catalog, self.clock = tmux, config, catalog, clock
         # A wrapped command has no terminal of ours to hear.
         has_commands = selection.commands or selection.running_commands
@@ -71,7 +75,9 @@ class Fleet:
         self.poll: float = config.poll or (_POLL_BESIDE_WAKING if wakes else POLL_ALONE)
         self.records = RecordStore(tmux.address, clock, saving=saving)
         self.discovery = Discovery(selection, tmux, self.records.saved(), take_over=take_over)
-        self.observer = Observer(tmux, catalog)
+        self.launches = Launches(tmux, catalog, saving=saving or saves_launches)
+        self.conversations = Conversations(self.launches.recall)
+        self.observer = Observer(tmux, catalog, self.conversations)
         self.workers: dict[str, Worker] = {}  # each as it was when last looked at
         self.deadlines: dict[str, float] = {}  # the near ones, by worker
         self.server: str | None = None  # the one that answered last
@@ -101,7 +107,7 @@ class Fleet:
         if panes is None:
             panes = self._listing() if self.discovery.selection.needs_tmux else []
         self.server = panes[0].server if panes else None
-        self.discovery.begin(panes)
+        self.discovery.begin(panes, partial(observe_once, self.tmux, self.catalog, now=now))
         observed = self.discovery.panes_to_observe(panes)
         also = [*cue.keys, *self._redrawing, *self._due_for_recheck(observed, cue, now)]
         looked = self.observer.observe(observed, now, also, cue.held)
@@ -110,6 +116,7 @@ class Fleet:
         workers = self._update([*dict.fromkeys([*keys, *self.discovery.gone(latest)])], cue, now)
         if not self._unrechecked:
             self._checkouts.keep_only({worker.folder for worker in self.workers.values()})
+            self.conversations.keep_only({seen.program.pid for seen in latest.values()})
         return workers + self.look_at_commands()
 
     def advance_even_if_down(self, cue: Cue) -> list[Worker]:
@@ -142,7 +149,7 @@ class Fleet:
 
     def look_now(self, pane: Pane) -> Observation | None:
         """One pane at this instant. Any thread may call this."""
-        return observe_now(self.tmux, self.catalog, pane, self.clock.now())
+        return self.observer.look_now(pane, self.clock.now())
 
     def count_other_agents(self) -> int:
         """The agents on this server, whatever the selection."""
@@ -153,6 +160,7 @@ class Fleet:
     def forget(self, key: str) -> None:
         self.discovery.forget(key)
         self.records.forget(key)
+        self.launches.forget(key)
         self.workers.pop(key, None)
         self.deadlines.pop(key, None)
 
@@ -220,7 +228,11 @@ class Fleet:
             for identity, record, _ in tracked:
                 self._checkout(identity, record, now, cue)
             self._checkouts.wait()
-        return [self._assess(*found, now, cue) for found in tracked]
+        workers = [self._assess(*found, now, cue) for found in tracked]
+        for worker in workers:
+            self.launches.note(worker, self.conversations.tie(worker.record.process))
+        self.launches.flush()
+        return workers
 
     def _track(
         self, identity: Identity, now: Now
@@ -242,16 +254,17 @@ class Fleet:
 
     def _next(self, identity: Identity, seen: Observation, now: Now, old: Record | None) -> Record:
         record = track(old, seen, now)
-        if self.records.saving and seen.program.agent == "claude" and not record.status_file:
-            path = claude_status.file_of(seen.program.pid)
-            record = replace(record, status_file=str(path)) if path else record
+        if not record.had_status and (place := self.conversations.place_of(seen.program.pid)):
+            path = claude_status.file_of(place)
+            if (exists := os.path.exists(path)) or path != record.status_file:  # noqa: PTH110
+                record = replace(record, status_file=path, had_status=exists)
         return _under_its_name(identity, record)
 
     def _assess(
         self, identity: Identity, record: Record, seen: Observation | None, now: Now, cue: Cue
     ) -> Worker:
         identity = replace(identity, checkout=self._checkout(identity, record, now, cue))
-        worker = self.workers[identity.key] = assess(identity, record, seen, self.config.after, now)
+        worker = self.workers[identity.key] = assess(identity, record, seen, self.config, now)
         for at in (next_change(record, now), timers.next_deadline(record, self.config.after, now)):
             if at is not None:
                 self.revisit(worker.key, at - now.awake)
@@ -275,10 +288,13 @@ class Fleet:
 
 
 def _gone(identity: Identity, record: Record, now: Now) -> Record:
-    crashed = bool(record.status_file) and claude_status.was_in_a_turn(
-        Path(record.status_file), record.process
+    path = Path(record.status_file) if record.status_file else None
+    left = claude_status.read_status(path, record.process) if path else None
+    crashed = left is not None and left.status in ("busy", "waiting")
+    tidied_up = record.had_status and path is not None and not path.exists()
+    return _under_its_name(
+        identity, track_gone(record, now, was_in_a_turn=crashed, tidied_up=tidied_up)
     )
-    return _under_its_name(identity, track_gone(record, now, was_in_a_turn=crashed))
 
 
 def _under_its_name(identity: Identity, record: Record) -> Record:

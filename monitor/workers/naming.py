@@ -1,10 +1,12 @@
 """Pure: what each worker is called, and which worker a name stands for.
 
 A session's name stands for its worker until agents have run in two of its panes. From then on each
-is `SESSION.%ID`, so that the name never passes from one to another.
+is `SESSION:WINDOW`, or else `SESSION.%ID`, so that the name never passes from one to another.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from urllib.parse import unquote
 
 from classifiers.catalog import GENERIC
 from monitor.errors import BabysitError, UnknownNameError
@@ -12,16 +14,58 @@ from monitor.observe.ao import AoWorker, id_in
 from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
 from monitor.tmux.panes import Pane, pane_of
+from monitor.workers import windows
 
 Ao = Mapping[str, AoWorker]
+_KINDS_OF_NAME = ("cmd", "tmux")  # before a colon, these are no session
 
 
 def pane_name(session: str, pane: str) -> str:
     return f"{session}.{pane}"
 
 
-def name_of(session: str, pane: str, agent_panes: Sequence[str]) -> str:
-    return session if {*agent_panes} <= {pane} else pane_name(session, pane)
+def name_of(pane: Pane, agent_panes: Sequence[str], claims: Sequence[str]) -> str:
+    if {*agent_panes} <= {pane.id}:
+        return pane.session
+    by_window = pane.id in agent_panes and pane.session not in _KINDS_OF_NAME
+    held = windows.labels_held(pane, claims) if by_window else []
+    return f"{pane.session}:{held[0]}" if held else pane_name(pane.session, pane.id)
+
+
+def earlier_names(pane: Pane, agent_panes: Sequence[str], claims: Sequence[str]) -> list[str]:
+    """What history may have called a worker in a shared session, and nobody else."""
+    labels = {unquote(re.split("[=!]", claim)[-1]) for claim in claims}
+    own = [label for label in labels if windows.claimants(label, claims) == {pane.id}]
+    first = [pane.session] if agent_panes[0] == pane.id else []
+    return [*first, pane_name(pane.session, pane.id), *sorted(f"{pane.session}:{x}" for x in own)]
+
+
+def window_claims(session: Sequence[Observation], agent_panes: Sequence[str]) -> list[str]:
+    """Those that are not yet noted."""
+    return windows.new_claims([seen.pane for seen in session if seen.pane.id in agent_panes])
+
+
+def in_window(name: str, label: str, session: Sequence[Observation]) -> str:
+    """The key of the worker in a window of this session."""
+    agents, panes = agent_panes(session), [seen.pane for seen in session]
+    claims = [*panes[0].agent_windows.split(), *window_claims(session, agents)]
+    by_index = [pane for pane in panes if str(pane.index) == label]
+    inside = by_index or [pane for pane in panes if pane.window == label]
+    if not inside:
+        if windows.claimants(label, claims) - {pane.id for pane in panes}:
+            raise closed(name)
+        every = ", ".join(dict.fromkeys(f"{pane.index} ({pane.window})" for pane in panes))
+        raise UnknownNameError(f"No worker is named {name!r}. That session's windows: {every}.")
+    pane, *others = [pane for pane in inside if pane.id in agents] or inside
+    if pane.id not in agents:
+        is_clear = not windows.claimants(label, claims)
+    elif pane.named_by_tmux and not by_index:
+        is_clear = set(agents) <= {pane.id for pane in panes}
+    else:
+        is_clear = label in windows.labels_held(pane, claims)
+    if others or not is_clear:
+        raise ambiguous(name, (name_of(each, agents, claims) for each in (pane, *others)))
+    return pane.key
 
 
 def agent_panes(session: Sequence[Observation]) -> list[str]:
@@ -62,6 +106,8 @@ def resolve(name: str, places: Sequence[tuple[str, str]], ao: Ao) -> str | None:
 def answers_to(recorded: str, name: str) -> bool:
     """Whether a name in the history is `name`, or is within the session that `name` is."""
     session, dot, number = recorded.partition(".%")
+    if not dot and ":" in recorded:
+        return name == recorded or answers_to(recorded.partition(":")[0], name)
     sessions = [alias for alias in (session, id_in(session)) if alias]
     panes = [f"%{number}", *(f"{alias}.%{number}" for alias in sessions)] if dot else []
     return name in (*sessions, *panes)

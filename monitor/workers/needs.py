@@ -6,10 +6,11 @@
 from classifiers import State
 from classifiers.catalog import GENERIC
 from classifiers.states import BACKGROUND_SHELL
-from monitor.config import After
+from monitor.config import Config
 from monitor.observe.observer import Observation
 from monitor.support.clock import Now
-from monitor.workers.record import CLOSED, SHELL, SILENT, UNREADABLE, Record
+from monitor.workers.record import CLOSED, QUIT, SHELL, SILENT, UNREADABLE, Record
+from monitor.workers.retries import left_to_a_watch
 
 CONFIRM = 3.0  # a death, or a failure to read, must last this long to count
 START_UP = 15.0  # a new session's shell gets this long to start its agent
@@ -21,10 +22,11 @@ def needed_in(
     age: float,
     record: Record,
     seen: Observation | None,
-    after: After,
+    config: Config,
     now: Now,
 ) -> float | None:
     """Seconds until it does if nothing changes, which is 0 or less if it does. None for never."""
+    after = config.after
     match state:
         case State.WORKING:
             return None
@@ -34,8 +36,10 @@ def needed_in(
             return after.idle - age
         case State.COMPLETED if reason == BACKGROUND_SHELL and after.completed is None:
             return None
-        case State.DEAD if reason == CLOSED:
+        case State.DEAD if reason in (CLOSED, QUIT):
             return None
+        case State.ERRORED | State.RATE_LIMITED:
+            return left_to_a_watch(record, seen, config.retry, now)
         case State.UNKNOWN if reason == UNREADABLE:
             return CONFIRM - age
         case State.UNKNOWN if seen and seen.program.agent:

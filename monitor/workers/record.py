@@ -9,6 +9,7 @@ SHELL = "shell"
 EXITED = "exited"
 GONE = "gone"
 CLOSED = "closed"  # gone, but after it had finished
+QUIT = "quit"  # somebody ended it on purpose, at rest
 SILENT = "silent"
 STOPPED = "stopped"
 UNREADABLE = "unreadable"  # why one is UNKNOWN, and the key of its alert
@@ -46,7 +47,9 @@ class Driving(Struct, frozen=True):
     checks: dict[str, Check] = {}
 
 
-class Resumed(Struct, frozen=True):
+class Nudged(Struct, frozen=True):
+    """The latest message that told a worker to go on, and how many there have been."""
+
     episode: int
     at: float
     count: int
@@ -81,13 +84,21 @@ class Record(Struct, frozen=True, kw_only=True):
     leftover: int | None = None  # the digest that the pane's previous process left behind
     before_turn: int | None = None  # the digest when the running turn began
     saw_end: bool = False
+    at_rest: bool = False  # it was, until this state began
     had_queue: bool = False  # a message was waiting when this state began
     inferred: bool = False  # the state comes from what was seen to happen, not from the frame
 
     unread_since: float | None = None  # while its pane cannot be read
     status_file: str = ""  # its process's own, which outlives a crash
+    had_status: bool = False  # that file was seen to exist
 
     attempted: float | None = None  # the last answer to a trust dialog
     alerts: dict[str, Raised] = {}
     driving: Driving = field(default_factory=Driving)
-    resumed: Resumed | None = None
+    resumed: Nudged | None = None
+    retried: Nudged | None = None
+    answers: int = 0  # how many of its dialogs `answer` has closed
+    answered: float | None = None  # when it began to close the latest
+    leaving: float | None = None  # when its box last held a command that ends it
+    muted: bool = False
+    muted_until: float | None = None  # by the wall clock

@@ -1,11 +1,13 @@
 """Pure: a worker's record and a new observation give its next record."""
 
+import re
 from datetime import datetime
 from zlib import crc32
 
 from msgspec.structs import replace
 
-from classifiers import Reading, State
+from classifiers import Reading, Screen, State
+from classifiers.endings import says_farewell, shows_crash
 from classifiers.states import BACKGROUND_SHELL, BUSY, INTERRUPTED, RESTING, STARTING
 from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
@@ -17,6 +19,7 @@ from monitor.workers.record import (
     EXITED,
     GONE,
     OUTAGE,
+    QUIT,
     SHELL,
     STOPPED,
     UNREADABLE,
@@ -30,6 +33,9 @@ _OUTPUT_PAUSE = 60.0  # the same for a program that we do not know
 _REDRAW = 3.0  # after a resize, a screen changes though nothing happened
 _REAL_WORK = 3.0  # a shorter turn may be flapping
 _REAL_STAY = 60.0  # the same for any other state
+_EXIT = 10.0  # an agent that is told to leave has gone by then
+_LEAVES = re.compile(r"/(?:ex(?:it?)?|q(?:u(?:it?)?)?)|exit|quit|:w?q!?")
+_AT_REST = (*RESTING, State.ERRORED, State.RATE_LIMITED)
 _BEFORE_ANY_TURN = (State.IDLE, State.UNKNOWN, State.DEAD)
 
 
@@ -56,17 +62,23 @@ def track(before: Record | None, seen: Observation, now: Now) -> Record:
             key: raised for key, raised in record.alerts.items() if key not in (OUTAGE, UNREADABLE)
         },
         unread_since=None,
+        retried=None if _is_past_its_error(state, reason, seen) else record.retried,
     )
     if (record.state, record.episode) != (before.state, before.episode):
         record = replace(record, resets_at=_resets_at(state, seen, now))
     return before if record == before else replace(record, written=now.awake)
 
 
-def track_gone(before: Record, now: Now, *, was_in_a_turn: bool) -> Record:
-    """The record of a worker whose pane no longer exists. It may have begun a turn unseen."""
+def track_gone(before: Record, now: Now, *, was_in_a_turn: bool, tidied_up: bool) -> Record:
+    """The record of a worker whose pane no longer exists.
+
+    Its files may say that it had begun a turn unseen, or that it ended in good order.
+    """
     if before.reason in (GONE, CLOSED) or before.written > now.awake:
         return before
-    reason = CLOSED if has_finished(before) and not was_in_a_turn else GONE
+    on_purpose = _was_at_rest(before, now) and (tidied_up or _was_leaving(before, now))
+    over = has_finished(before) or before.reason == QUIT or on_purpose
+    reason = CLOSED if over and not was_in_a_turn else GONE
     record = _enter(before, before, State.DEAD, reason, now)
     return replace(record, written=now.awake)
 
@@ -89,6 +101,8 @@ def track_command(before: Record | None, command: WrappedCommand, now: Now) -> R
         since_wall=now.wall - age,
         changed=now.awake - age,
         episode=command.run,
+        muted=bool(before and before.muted),
+        muted_until=before.muted_until if before else None,
     )
 
 
@@ -100,6 +114,8 @@ def _first_sight(seen: Observation, now: Now) -> Record:
     """Timers start at the pane's last output, so one look can tell a stalled worker."""
     quiet = min(_quiet_for(seen, now), now.awake)
     state, reason = _shown_state(seen)
+    if state is State.DEAD and says_farewell(Screen(seen.text)):
+        reason = QUIT
     blank = Record(
         session=seen.pane.session,
         folder=seen.pane.folder,
@@ -131,7 +147,13 @@ def _note_process(record: Record, seen: Observation) -> Record:
         return record
     # Until the new process draws, the screen still shows the old one's last turn.
     return replace(
-        record, process=program.pid, took_turn=False, leftover=record.digest, status_file=""
+        record,
+        process=program.pid,
+        took_turn=False,
+        leftover=record.digest,
+        status_file="",
+        had_status=False,
+        leaving=None,
     )
 
 
@@ -143,6 +165,9 @@ def _note_screen(record: Record, seen: Observation, now: Now) -> Record:
         record = replace(record, changed=now.awake)
         if _is_growth(record, seen, now):
             record = replace(record, grew=now.awake)
+    if _draft(reading) != record.draft and (reading.draft or record.draft):
+        by_a_command = _LEAVES.fullmatch(reading.draft) if reading.draft else record.leaving
+        record = replace(record, leaving=now.awake if by_a_command else None)
     return replace(
         record,
         digest=reading.digest,
@@ -184,6 +209,8 @@ def _shown_state(seen: Observation) -> tuple[State, str | None]:
 
 def _state(before: Record, record: Record, seen: Observation, now: Now) -> tuple[State, str | None]:
     state, reason = _shown_state(seen)
+    if state is State.DEAD and _has_quit(before, seen, now):
+        return state, QUIT
     if record.grew is not None:
         still = now.awake - record.grew
         if state is State.UNKNOWN and seen.agent is None and still < _OUTPUT_PAUSE:
@@ -202,6 +229,27 @@ def _state(before: Record, record: Record, seen: Observation, now: Now) -> tuple
     if seen_to_end and (record.digest == before.digest or _redrawing(record, now)):
         return before.state, before.reason
     return state, reason
+
+
+def _has_quit(before: Record, seen: Observation, now: Now) -> bool:
+    """A clean exit empties the title, which a kill or a crash leaves as it was."""
+    if before.state is State.DEAD and (before.reason == QUIT or now.awake - before.since > _REDRAW):
+        return before.reason == QUIT
+    if not (before.at_rest if before.state is State.DEAD else _was_at_rest(before, now)):
+        return False
+    screen = Screen(seen.text)
+    in_order = _was_leaving(before, now) or (not seen.pane.title and seen.reading.box_rows is None)
+    return says_farewell(screen) or (in_order and not shows_crash(screen))
+
+
+def _was_at_rest(record: Record, now: Now) -> bool:
+    """An agent that is leaving may show a spinner, or nothing, for a moment."""
+    passing = record.state in (*BUSY, State.UNKNOWN) and now.awake - record.since < _REAL_WORK
+    return record.state in _AT_REST or (passing and record.at_rest)
+
+
+def _was_leaving(record: Record, now: Now) -> bool:
+    return record.leaving is not None and bool(record.draft or now.awake - record.leaving < _EXIT)
 
 
 def _enter(before: Record, record: Record, state: State, reason: str | None, now: Now) -> Record:
@@ -229,6 +277,7 @@ def _enter(before: Record, record: Record, state: State, reason: str | None, now
         had_queue=before.state is State.QUEUED,
         before_turn=before.digest if starts_turn else record.before_turn,
         alerts=_still_standing(before, now),
+        at_rest=_was_at_rest(before, now) and (state not in BUSY or _was_leaving(record, now)),
         resumed=None if state is State.COMPLETED or worked else record.resumed,
     )
 
@@ -241,6 +290,12 @@ def _still_standing(before: Record, now: Now) -> dict[str, Raised]:
     if stay >= _REAL_STAY:
         return {key: raised for key, raised in before.alerts.items() if raised.last >= before.since}
     return before.alerts
+
+
+def _is_past_its_error(state: State, reason: str | None, seen: Observation) -> bool:
+    """Time at work is no sign of that, for an agent retries by itself for minutes."""
+    ended = state is State.COMPLETED and seen.reading.state is state
+    return ended or state is State.TUI_BLOCKED or reason in ("tool", INTERRUPTED)
 
 
 def _episode(record: Record, state: State) -> int:

@@ -38,7 +38,7 @@ def reached(fleet: Fleet, until: Collection[State]) -> Condition:
         if until:  # a turn that has since stalled was still completed
             rested = worker.record.state in RESTING and worker.record.state in until
             return worker.state in until or (rested and worker.state is not State.UNKNOWN)
-        return worker.needs_person or worker.finished or worker.state is State.IDLE
+        return worker.is_held_up or worker.finished or worker.state is State.IDLE
 
     return holds
 

@@ -1,20 +1,24 @@
 """Pure: a worker as users see it, once the timers have had their say."""
 
+import msgspec
 from msgspec import Struct
 
 from classifiers import State
+from classifiers.activity import clipped
 from classifiers.catalog import GENERIC
 from classifiers.reading import StatusLine
 from classifiers.states import BACKGROUND_SHELL, FINISHED
-from monitor.config import After
+from monitor.config import Config
 from monitor.observe.ao import AoWorker
 from monitor.observe.checkouts import Checkout
 from monitor.observe.observer import Observation
 from monitor.observe.wrapped import WrappedCommand
 from monitor.support.clock import Now, iso, span
+from monitor.support.text import one_line
 from monitor.tmux.panes import pane_of
+from monitor.workers.asking import OpenDialog, open_dialog
 from monitor.workers.needs import death_confirmed_in, needed_in
-from monitor.workers.record import CLOSED, SHELL, STOPPED, Record
+from monitor.workers.record import CLOSED, QUIT, SHELL, STOPPED, Record
 from monitor.workers.timers import timed
 
 
@@ -28,7 +32,8 @@ class Identity(Struct, frozen=True):
     checkout: Checkout | None = None
     shares_session: bool = False
     session_lives: bool = False
-    formerly: tuple[str, int] | None = None  # its name from that time until it got a neighbour
+    was_first: bool = False  # in a session that it shares
+    formerly: tuple[tuple[str, int], ...] = ()  # the names that it may have had since that time
 
     def folder(self, record: Record) -> str:
         return (self.ao.worktree if self.ao else None) or record.folder
@@ -49,6 +54,7 @@ class Worker(Struct, frozen=True, kw_only=True):
     pr: int | None
     branch: str | None
     uncommitted: bool | None
+    muted: bool
 
     @property
     def name(self) -> str:
@@ -59,8 +65,28 @@ class Worker(Struct, frozen=True, kw_only=True):
         return self.identity.key
 
     @property
-    def needs_person(self) -> bool:
+    def is_held_up(self) -> bool:
         return self.needed_in is not None and self.needed_in <= 0
+
+    @property
+    def needs_person(self) -> bool:
+        return self.is_held_up and not self.muted
+
+    @property
+    def dialog(self) -> OpenDialog | None:
+        seen = self.seen
+        has_menu = self.state is State.RATE_LIMITED and seen and seen.reading.menu
+        is_open = self.state is State.TUI_BLOCKED or has_menu
+        return open_dialog(seen, self.record.answers) if seen and is_open else None
+
+    @property
+    def task(self) -> str | None:
+        """Its conversation's title, or else its latest prompt."""
+        talk = self.seen.conversation if self.seen else None
+        text = (
+            (talk.title or talk.prompt) if talk else self.seen.reading.prompt if self.seen else ""
+        )
+        return clipped(" ".join(one_line(text[:1000]).split())) or None
 
     def death_confirmed_in(self, now: Now) -> float:
         return death_confirmed_in(self.reason, self.age, self.record, self.seen, now)
@@ -73,7 +99,7 @@ class Worker(Struct, frozen=True, kw_only=True):
     def finished(self) -> bool:
         if self.wrapped:
             return self.state in (State.COMPLETED, State.ERRORED)
-        return self.reason == CLOSED or (
+        return self.reason in (CLOSED, QUIT) or (
             self.state in FINISHED
             and (self.state, self.reason) != (State.COMPLETED, BACKGROUND_SHELL)
         )
@@ -101,7 +127,11 @@ class Worker(Struct, frozen=True, kw_only=True):
             "state": self.state.value,
             "reason": self.reason,
             "needs_person": self.needs_person,
+            "muted": self.muted,
+            "muted_until": iso(self.record.muted_until) if self.muted else None,
             "activity": self.activity,
+            "task": self.task,
+            "dialog": msgspec.to_builtins(self.dialog),
             "pr": self.pr,
             "branch": self.branch,
             "uncommitted": self.uncommitted,
@@ -111,9 +141,9 @@ class Worker(Struct, frozen=True, kw_only=True):
 
 
 def assess(
-    identity: Identity, record: Record, seen: Observation | None, after: After, now: Now
+    identity: Identity, record: Record, seen: Observation | None, config: Config, now: Now
 ) -> Worker:
-    ao, checkout = identity.ao, identity.checkout
+    ao, checkout, after = identity.ao, identity.checkout, config.after
     line = seen.reading.status_line if seen else StatusLine()
     uncommitted, checked = line.uncommitted, now.awake
     if checkout and checkout.uncommitted is not None:
@@ -128,12 +158,13 @@ def assess(
         state=state,
         reason=reason,
         age=now.awake - entered,
-        needed_in=needed_in(state, reason, now.awake - entered, record, seen, after, now),
+        needed_in=needed_in(state, reason, now.awake - entered, record, seen, config, now),
         since=record.since_wall + entered - record.since,
         activity=_activity(record, seen, state, now),
         pr=(ao.pr if ao else None) or line.pr,
         branch=next(filter(None, branches), None),
         uncommitted=uncommitted,
+        muted=is_muted(record, now),
     )
 
 
@@ -154,7 +185,12 @@ def assess_command(command: WrappedCommand, record: Record, now: Now) -> Worker:
         pr=None,
         branch=None,
         uncommitted=None,
+        muted=is_muted(record, now),
     )
+
+
+def is_muted(record: Record, now: Now) -> bool:
+    return record.muted and (record.muted_until is None or now.wall < record.muted_until)
 
 
 def _activity(record: Record, seen: Observation | None, state: State, now: Now) -> str:
@@ -163,6 +199,8 @@ def _activity(record: Record, seen: Observation | None, state: State, now: Now) 
     if seen.problem:
         return f"(cannot be read: {seen.problem})"
     reading = seen.reading
+    if record.reason == QUIT:
+        return "(agent was closed)"
     if record.reason == SHELL:
         says = reading.agent != GENERIC and reading.state not in (State.DEAD, State.UNKNOWN)
         leftover = f"; the leftover screen reads {reading.frame_state}" if says else ""

@@ -16,6 +16,7 @@ from tests.support.stage import eventually
 
 INSTALLS = Path(os.environ.get("AGENT_INSTALLS", ROOT / ".agents"))
 EVERY_AGENT = ("claude", "claude-2.1.100", "claude-2.0.60", "codex", "gemini", "qwen", "opencode")
+THE_FIVE = tuple(install for install in EVERY_AGENT if "-" not in install)
 KEY = "sk-ant-dummy-00000000000000000000"
 _QUIET = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
@@ -26,7 +27,8 @@ _QUIET = {
 
 def _write(path, value):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(value if isinstance(value, str) else json.dumps(value))
+    if not path.exists():  # else an agent that shares the home has it in use
+        path.write_text(value if isinstance(value, str) else json.dumps(value))
 
 
 def _claude(home, url, theme):
@@ -130,11 +132,13 @@ class Agent:
         variables=None,
         session="ao-1",
         home=None,
+        trusted=False,
     ):
         self.stage, self.name, self.session = stage, install.partition("-")[0], session
-        self.asks_for_trust = self.name != "opencode"
+        self.asks_for_trust = self.name != "opencode" and not trusted
         self.home = home or stage.folder / "dev"
         cleared, self._arguments = isolated(install, self.home, model, theme, variables)
+        self.environment = dict(pair.split("=", 1) for pair in cleared[2:])
         shell = (*cleared, "bash", "--norc", "--noprofile")
         line = stage.start(
             self.session, *shell, frame=Frame("", cols=size[0], rows=size[1]), folder=folder
@@ -148,7 +152,7 @@ class Agent:
 
     @property
     def screen(self):
-        return self.stage.screen(self.session)
+        return self.stage.tmux("capture-pane", "-p", "-t", f"={self.session}:", check=False)
 
     def keys(self, *keys):
         self.stage.tmux("send-keys", "-t", self.pane, *keys)
@@ -168,7 +172,8 @@ class Agent:
 
     def kill(self):
         """kill -9 all that the shell started, and any daemon that lives in the agent's home."""
-        for process in (family := self._shell.children(recursive=True) + self._daemons()):
+        own = self._shell.children(recursive=True) if self._shell.is_running() else []
+        for process in (family := own + self._daemons()):
             with suppress(psutil.Error):
                 process.kill()
         psutil.wait_procs(family, 2)  # or they may still write into a home that is being removed
@@ -176,7 +181,11 @@ class Agent:
     def _daemons(self):
         processes = psutil.process_iter(["environ"])
         ours = (p for p in processes if (p.info["environ"] or {}).get("HOME") == str(self.home))
-        return [process for process in ours if process != self._shell]
+        return [
+            process
+            for process in ours
+            if process != self._shell and process.name() != "tmux: server"
+        ]
 
 
 def past_the_trust_dialog(watch, agent):

@@ -19,7 +19,7 @@ class Reply:
 
     text: str = ""
     command: str | None = None  # a shell command to call
-    tool: tuple[str, dict] | None = None  # any other call to Claude's or Codex's tools
+    tool: tuple[str, dict] | None = None  # a call to any other tool
     status: int = 200
     hold: threading.Event | None = None
     pause: threading.Event | None = None
@@ -198,10 +198,10 @@ class _Handler(BaseHTTPRequestHandler):
         chunk({"role": "assistant"})
         for word in reply.words():
             chunk({"content": word})
-        if reply.command:
-            name = "run_shell_command" if '"run_shell_command"' in self.raw else "bash"
-            arguments = {"command": reply.command, "description": "Run", "is_background": False}
-            function = {"name": name, "arguments": json.dumps(arguments)}
+        name = "run_shell_command" if '"run_shell_command"' in self.raw else "bash"
+        shell = name, {"command": reply.command, "description": "Run", "is_background": False}
+        if tool := shell if reply.command else reply.tool:
+            function = {"name": tool[0], "arguments": json.dumps(tool[1])}
             call = {
                 "index": 0,
                 "id": f"call_{next(_IDS)}",
@@ -209,14 +209,15 @@ class _Handler(BaseHTTPRequestHandler):
                 "function": function,
             }
             chunk({"tool_calls": [call]})
-        chunk({}, "tool_calls" if reply.command else "stop")
+        chunk({}, "tool_calls" if tool else "stop")
         self.wfile.write(b"data: [DONE]\n\n")
 
     def _gemini(self, reply):
         for word in reply.words():
             self._send(_candidate({"text": word}))
-        if reply.command:
-            call = {"name": "run_shell_command", "args": {"command": reply.command}}
+        shell = "run_shell_command", {"command": reply.command}
+        if tool := shell if reply.command else reply.tool:
+            call = {"name": tool[0], "args": tool[1]}
             self._send(_candidate({"functionCall": call, "thoughtSignature": "c2ln"}))
         self._send(_candidate({"text": ""}, "STOP"))
 

@@ -35,7 +35,7 @@ def test_a_permission_dialog_gets_an_alert_and_no_key(launch, model, install, re
         past_the_trust_dialog(watch, agent)
         model.will("Do you trust the files in this folder?", command="rm -r cart.py")
         agent.say("Clean up")
-        watch.expect("[NOTIFY] ao-1: TUI-BLOCKED waits on a permission dialog", 40)
+        watch.expect("[NOTIFY] ao-1: TUI-BLOCKED — It waits on a permission dialog", 40)
         assert snapshot()["ao-1"]["reason"] == "permission"
     assert (repository / "cart.py").exists()
     assert watch.output.count("sent ") == agent.asks_for_trust

@@ -91,3 +91,45 @@ def test_a_pane_in_two_sessions_has_one_name(stage):
     pane = stage.show("work")
     stage.tmux("new-session", "-d", "-s", "a-mirror", "-t", "work")
     assert [list(snapshot(*names)) for names in ((), ("a-mirror",), (pane.id,))] == [["work"]] * 3
+
+
+def in_a_window(stage, frame, *name):
+    """A worker in a new window of `work`."""
+    pane = stage.show("spare", frame)
+    stage.tmux("move-window", "-d", "-s", "=spare:", "-t", "=work:")
+    if name:
+        stage.tmux("rename-window", "-t", pane.id, *name)
+    return pane
+
+
+def pane_named(name):
+    return json.loads(babysit("status", "-s", name, "--json").stdout)["status"]["pane"]
+
+
+def test_agents_in_windows_are_called_after_them(stage):
+    panes = [stage.show("work", DONE), in_a_window(stage, DONE, "my api"), in_a_window(stage, DONE)]
+    stage.tmux("new-window", "-d", "-t", "=work:", "-n", "logs", "cat")
+    assert sorted(snapshot()) == ["work:0", "work:2", "work:my api"]
+    names = ("work:0", "work:1", "work:my api", "tmux:work:2", f"work.{panes[1].id}")
+    assert [*map(pane_named, names)] == [panes[at].id for at in (0, 1, 1, 2, 1)]
+    assert "windows: 0 (" in babysit("read", "work:web", code=1).stderr
+
+
+def test_a_windows_name_or_index_never_passes_to_a_neighbour(stage):
+    first = stage.show("work", DONE)
+    twins = in_a_window(stage, DONE, "api"), in_a_window(stage, DONE, "api")
+    assert sorted(snapshot()) == ["work:0", "work:1", "work:2"]
+    stage.tmux("kill-pane", "-t", twins[0].id, ";", "move-window", "-r", "-t", "=work:")
+    for name in ("work:1", "work:api"):
+        assert f"work.{twins[1].id}" in babysit("send", "-s", name, "Hello", code=1).stderr
+    assert sorted(snapshot()) == [f"work.{twins[1].id}", "work:0"]
+    assert (first.typed, twins[1].typed) == (b"", b"")
+
+
+def test_history_follows_a_window_that_is_renamed(stage, alerts):
+    stage.show("work", ERRORED), in_a_window(stage, DONE)
+    babysit("watch", "work", "--once")
+    stage.tmux("rename-window", "-t", "=work:0", "api")
+    babysit("watch", "work", "--once")
+    for name in ("work:api", "work:0", "work"):
+        assert "alert  work:api: ERRORED" in babysit("history", name).stdout

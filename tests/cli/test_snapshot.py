@@ -41,13 +41,17 @@ def test_json_has_every_key_and_a_snapshot_writes_nothing(stage, repository, hom
         "state": "WORKING",
         "reason": None,
         "needs_person": False,
+        "muted": False,
+        "muted_until": None,
         "activity": "✽ Computing…",
+        "task": "Explain how the cart total is computed",
+        "dialog": None,
         "pr": None,
         "branch": "fix/cart",
         "uncommitted": False,
         "resets_at": None,
     }
-    assert not (home / ".cache").exists()
+    assert not (home / ".cache").exists() and not (home / ".local").exists()
 
 
 def test_it_shows_aos_workers_and_every_agent(stage, home):

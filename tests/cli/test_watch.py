@@ -49,7 +49,7 @@ def test_once_confirms_within_the_run_and_is_then_silent(stage, configure):
     stage.show("ao-1", PERMISSION)
     first, second = babysit("watch-all", "--once"), babysit("watch", "--all", "--once")
     assert first.stderr.startswith(
-        '[NOTIFY] ao-1: TUI-BLOCKED waits on a permission dialog: "Do you'
+        '[NOTIFY] ao-1: TUI-BLOCKED — It waits on a permission dialog: "Do you'
     )
     assert first.stderr.count("\n") == 1
     assert second.stdout + second.stderr == ""

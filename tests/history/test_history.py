@@ -59,7 +59,8 @@ def test_time_that_nobody_watched_is_a_gap(stage):
     (worker,) = history("--since", "2h")["workers"]
     assert worker["seconds"] == {"working": 600, "waiting": 1200, "dead": 0, "unwatched": 5400}
     bar = babysit("history", "--since", "2h").stdout.splitlines()[1].split()[1]
-    assert "".join(c for c, last in zip(bar, f" {bar}", strict=False) if c != last) == "·█░·░·"
+    assert "".join(c for c, last in zip(bar, f" {bar}", strict=False) if c != last) == "█░·░"
+    assert "now" not in babysit("history", "--since", "2h").stdout
 
 
 def test_a_timeline_covers_its_time_exactly():

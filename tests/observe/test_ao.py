@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from tests.support import ao
-from tests.support.command import babysit, snapshot
+from tests.support.command import BABYSIT, babysit, snapshot
 from tests.support.frames import PERMISSION, WORKING
 from tests.support.stage import eventually
 
@@ -23,14 +25,13 @@ def worktree(repository, home):
 def paste(home):
     """Runs what an alert ends with, in another folder and without our tmux variables."""
     (home / "bin").mkdir()
-    for name in ("ao", "curl", "claude"):
-        (home / "bin" / name).write_text('#!/bin/sh\necho "$AO_CONFIG_PATH|$*|$PWD" > ~/ran\n')
-        (home / "bin" / name).chmod(0o700)
+    (home / "bin/ao").write_text('#!/bin/sh\necho "$AO_CONFIG_PATH|$*|$PWD" > ~/ran\n')
+    (home / "bin/ao").chmod(0o700)
 
     def run(alert):
         bare = {"HOME": str(home), "PATH": f"{home}/bin:{os.environ['PATH']}"}
-        subprocess.run(alert.partition(" it: ")[2], shell=True, cwd="/", env=bare, check=True)
-        return eventually(lambda: (home / "ran").exists() and (home / "ran").read_text().strip())
+        subprocess.run(alert.partition(" it back: ")[2], shell=True, cwd="/", env=bare, check=True)
+        return (home / "ran").read_text().strip() if (home / "ran").exists() else None
 
     return run
 
@@ -46,20 +47,26 @@ def test_each_layout_is_found(layout, stage, home, worktree, configure):
     assert f"→ {session} (PR #661" in babysit("pr", 661, "--max-min", 0).stdout
 
 
-@pytest.mark.parametrize(
-    ("layout", "ran", "pane_stays"),
-    [
-        (ao.fork, "{config}|session restore web-1|/", True),
-        (ao.upstream, "{config}|session restore web-1|/", False),
-        (
-            ao.upstream_in_go,
-            "|-X POST http://127.0.0.1:3055/api/v1/sessions/web-1/resume-agent|/",
-            True,
-        ),
-    ],
-)
+@pytest.fixture
+def daemon():
+    """Listens as ao's does. Gives its port, and the paths that were posted to."""
+    posted = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            posted.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server.server_port, posted
+        server.shutdown()
+
+
+@pytest.mark.parametrize("layout", [ao.fork, ao.upstream, ao.upstream_in_go])
 def test_a_dead_worker_is_restored_through_ao(
-    layout, ran, pane_stays, stage, rig, home, worktree, repository, paste
+    layout, stage, rig, home, worktree, repository, paste, daemon
 ):
     config = repository / "agent-orchestrator.yaml"
     stage.show("keep")
@@ -72,28 +79,26 @@ def test_a_dead_worker_is_restored_through_ao(
     os.kill(watch.workers[0].seen.program.pid, 9)
     eventually(lambda: watch.step(1) and watch.alerts)
     assert (watch.workers[0].state, watch.workers[0].reason) == ("DEAD", "exited")
-    assert paste(watch.alerts[0]) == ran.format(config=config)
-    assert (session in stage.tmux("ls")) == pane_stays
+    if layout is ao.upstream_in_go:
+        (home / ".ao/running.json").write_text(f'{{"port": {daemon[0]}}}')
+        assert paste(watch.alerts[0]) is None
+        assert daemon[1] == ["/api/v1/sessions/web-1/resume-agent"]
+    else:
+        assert paste(watch.alerts[0]) == f"{config}|session restore web-1|/"
+    assert (session in stage.tmux("ls")) == (layout is not ao.upstream)
 
 
-@pytest.mark.parametrize("what", ["agent", "pane", "session"])
-def test_any_other_is_respawned_in_its_folder(what, stage, rig, home, paste):
-    (folder := home / "it's #{here}").mkdir()
-    stage.show("keep")
-    pane, watch = stage.show("ao-1", WORKING, folder=str(folder).replace("#", "##")), rig()
-    stage.start("ao-1", "sh", split=True)
-    watch.step()
-    stage.tmux("set", "-p", "-t", pane.id, "remain-on-exit", "on")
-    os.kill(pane.pid, 9) if what == "agent" else stage.tmux(f"kill-{what}", "-t", pane.id)
-    eventually(lambda: watch.step(1) and watch.alerts)
-    assert paste(watch.alerts[0]) == f"||{folder}"
+def test_it_is_restored_after_a_reboot_too(home, worktree, paste):
+    ao.fork(home, worktree, "/etc/ao.yaml")
+    alert = f"To bring it back: TMUX_TMPDIR={home} {BABYSIT} restart -s web-1"
+    assert paste(alert) == "/etc/ao.yaml|session restore web-1|/"
 
 
 def test_the_way_to_a_dialog_works_outside_tmux_and_inside(stage, rig, home):
     stage.show("ao-1", WORKING)
     blocked, watch = stage.show("ao-1", PERMISSION, split=True), rig()
     watch.step(), watch.step(11)
-    command = watch.alerts[0].partition("Answer it: ")[2]
+    command = watch.alerts[0].partition("Go to it: ")[2].partition(" · ")[0]
 
     def shown():
         return stage.tmux("list-clients", "-F", "#{pane_id}").strip()

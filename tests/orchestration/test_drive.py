@@ -41,7 +41,7 @@ def test_a_breakpoint_alerts_with_the_command_that_answers_it(monkeypatch):
     with run.start("run:drive", stderr=subprocess.PIPE, text=True, **QUIET) as driver:
         try:
             alert = next(line for line in driver.stderr if line.startswith("[NOTIFY]"))
-            assert "BREAKPOINT Ship?" in alert
+            assert "BREAKPOINT — Ship?" in alert
             assert "already being driven" in run.refused("run:drive")
             command = alert.partition("Answer true or false: ")[2]
             subprocess.run(command, shell=True, check=True)
@@ -52,7 +52,7 @@ def test_a_breakpoint_alerts_with_the_command_that_answers_it(monkeypatch):
 
 def test_a_failed_run_alerts_once():
     run = begin("raise ValueError('no cart')")
-    assert "FAILED no cart" in babysitter("run:iterate", run.folder).stderr
+    assert "FAILED — no cart" in babysitter("run:iterate", run.folder).stderr
     assert babysitter("run:iterate", run.folder).stderr == ""
     assert "[NOTIFY]" in babysitter("run:drive", run.folder, code=1).stderr
 

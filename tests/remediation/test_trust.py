@@ -67,7 +67,7 @@ def test_a_dialog_that_moves_just_before_the_key_is_read_again(stage, rig, monke
             return False
         return press(*arguments)
 
-    monkeypatch.setattr("monitor.remediation.trust.press", press_after_a_move)
+    monkeypatch.setattr("monitor.tmux.keys.press", press_after_a_move)
     watch.until("key")
     assert (pane.typed, watch.alerts) == (DOWN + ENTER, [])
 

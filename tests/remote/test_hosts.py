@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.support.asker import Asker
 from tests.support.command import BABYSIT, Running, babysit, snapshot
 from tests.support.frames import DONE, ERRORED, LIMITED, WORKING
 from tests.support.stage import Listener, Stage, eventually
@@ -135,15 +136,26 @@ def test_send_waits_for_its_turn(far):
 
 
 def test_the_command_in_its_alert_works_from_here(far):
-    far.stage.show("ao-1", ERRORED), far.stage.show("keep")
-    babysit("watch-all", "--host", "box", "--once")
-    far.stage.tmux("kill-session", "-t", "=ao-1")
+    asker = Asker(far.stage.show("ao-1"), "rm -r build")
     events = babysit("watch-all", "--host", "box", "--once", "--json").stdout.splitlines()
     (alert,) = [event["alert"] for event in map(json.loads, events) if "alert" in event]
-    assert (alert["name"], alert["state"]) == ("box:ao-1", "DEAD")
-    far.stage.tmux("set", "-g", "remain-on-exit", "on")  # there is no agent to start
-    subprocess.run(alert["suggestions"][0]["command"], shell=True, cwd="/", input=b"", check=True)
-    far.stage.tmux("has-session", "-t", "=ao-1")
+    assert (alert["name"], alert["state"]) == ("box:ao-1", "TUI-BLOCKED")
+    command = alert["suggestions"][-1]["command"].replace("OPTION", "no")
+    subprocess.run(command, shell=True, cwd="/", input=b"", check=True)
+    assert asker.answered == [("rm -r build", "No")]
+
+
+def test_the_loop_works_on_the_other_machine(far):
+    asker, there = Asker(far.stage.show("ao-1"), "rm -r build"), ("--host", "box")
+    assert "rm -r build" in babysit("answer", "ao-1", 1, *there, code=1).stderr
+    id_ = snapshot(*there)["box:ao-1"]["dialog"]["id"]
+    done = json.loads(babysit("answer", "ao-1", "yes", "--dialog", id_, "--json", *there).stdout)
+    assert (done["name"], done["chosen"], len(asker.answered)) == ("box:ao-1", ["Yes"], 1)
+    asker.pane.paint(DONE)
+    assert json.loads(babysit("read", "ao-1", "--json", *there).stdout)["source"] == "screen"
+    babysit("mute", "ao-1", "--for", "1h", *there)
+    assert snapshot(*there)["box:ao-1"]["muted"]
+    assert "alive" in babysit("restart", "-s", "ao-1", *there, code=1).stderr
 
 
 def test_a_dropped_host_is_one_alert_and_its_watch_ends_with_ours(far, stage, configure, home):
@@ -187,4 +199,4 @@ def test_the_dashboard_shows_the_other_machine(far, stage):
     stage.tmux("send-keys", "-t", "=top:", "Enter")
     eventually(lambda: far.stage.tmux("list-clients", "-F", "#{client_session}") == "ao-1\n")
     far.stage.tmux("detach-client", "-s", "ao-1")
-    eventually(lambda: "enter go there" in stage.screen("top"))
+    eventually(lambda: "enter go" in stage.screen("top"))

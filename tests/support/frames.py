@@ -32,10 +32,12 @@ class Frame:
     pane_dead: int = 0
     needs: str = "screen"
     selected: str | None = None
+    source: str | None = None
+    argv: list[str] | None = field(default=None, compare=False)
 
     @property
     def screen(self):
-        return Screen(self.text, self.title, self.cursor_y if self.cursor_flag else None)
+        return Screen(self.text, self.title, self.cursor_y if self.cursor_flag else None, self.cols)
 
     @property
     def still(self):

@@ -1,7 +1,10 @@
 """`top`, `jump` and the status bar, in real tmux."""
 
+import time
+
 import pytest
 
+from tests.support.asker import Asker
 from tests.support.command import BABYSIT, babysit, snapshot
 from tests.support.frames import DONE, ERRORED, PERMISSION, ROOT, TRUST_ON_NO, WORKING, Frame
 from tests.support.runs import begin
@@ -46,17 +49,44 @@ def test_who_needs_a_person_comes_first_and_nothing_is_typed(stage, person):
     top.expect("1. Yes")
     top.press("e")
     top.expect("permission")
-    top.press("e", "a")
-    top.expect("Only a run's breakpoint")
-    top.press("/")
+    top.press("e", "/")
     top.expect("Filter by")
     top.press("busy", "Enter")
     top.expect("a-busy (1 of 1)")
-    top.expect("enter go there")
+    top.expect("enter go")
     where = person("=top")
     top.press("Enter")
     eventually(lambda: where() == "a-busy")
     assert [pane.typed for pane in panes] == [b"", b""]
+
+
+def test_a_number_answers_the_dialog_shown_and_the_selection_stays(stage):
+    other, long = stage.show("w0", WORKING), "git push " + "--verbose " * 5 + "--force origin main"
+    asker = Asker(stage.show("w1"), long, "rm -r build")
+    top = Dashboard(stage)
+    stage.tmux("resize-window", "-t", "=top:", "-x", 50)
+    top.expect("origin main")
+    other.paint(PERMISSION)
+    top.expect("2 need you")
+    time.sleep(0.8)
+    top.press("3")
+    top.expect("  rm -r build")
+    top.press("1")
+    top.expect("only just appeared")
+    assert (asker.answered, other.typed) == ([(long, "No")], b"")
+
+
+def test_a_wide_pane_is_cut_with_a_mark_and_a_closed_one_comes_last(stage):
+    stage.show("a", WORKING), stage.show("b", WORKING)
+    top = Dashboard(stage)
+    stage.tmux("resize-window", "-t", "=top:", "-x", 60)
+    top.expect("──…")
+    stage.tmux("kill-session", "-t", "=a:")
+    stage.show("c", ERRORED)
+    top.expect("a (2 of 3)")
+    top.press("Up", "m")
+    top.expect("c: muted")
+    top.expect("1 needs you")
 
 
 def test_a_previewed_dialog_does_not_make_the_dashboard_a_worker(stage, person):

@@ -42,7 +42,8 @@ def test_an_agent_under_a_shell_stopped_resumed_and_killed(shell, rig):
     os.kill(pid, signal.SIGKILL)
     becomes(watch, "DEAD", "shell")
     watch.step(4)
-    assert watch.alerts[-1].endswith(f"respawn-pane -k -t %0 -c {watch.workers[0].folder} claude")
+    assert "Killed" in watch.alerts[-1].partition("Its last words: ")[2]
+    assert watch.alerts[-1].endswith(" -s work")
 
 
 def test_an_agent_inside_a_launch_script_is_alive(shell, rig, home):
@@ -153,7 +154,7 @@ def test_a_server_that_goes_down_is_one_alert_and_the_watch_goes_on(stage, rig):
     assert [each.tick(60) for each in (watch, other, watch, other)] == [None] * 4
     assert watch.alerts == other.alerts
     assert watch.alerts[0].startswith(
-        "tmux: DEAD The tmux server is down. Workers affected: ao-1, ao-2."
+        "tmux: DEAD — The tmux server is down. Workers affected: ao-1, ao-2."
     )
     for name in ("ao-1", "ao-2"):
         stage.show(name, IDLE)

@@ -141,7 +141,7 @@ def test_time_that_runs_out_is_told_unless_something_else_covers_the_worker(othe
     watch.clock.awake += 60
     watch.lifecycle._minutes = 1
     assert watch.tick().message.startswith("Time is up")
-    expected = ["babysit: UNWATCHED A watch has run its 1 min. Nothing is watching ao-1 now."]
+    expected = ["babysit: UNWATCHED — A watch has run its 1 min. Nothing is watching ao-1 now."]
     assert watch.alerts == ([] if other in ("watch", "cron") else expected)
 
 

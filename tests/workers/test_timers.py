@@ -116,7 +116,7 @@ def test_a_queue_behind_a_turn_that_makes_progress(stage, rig):
     pane.paint(QUEUED.edited("one test file", "two test files"))
     watch.step(6 * MINUTE)
     assert watch.step(5 * MINUTE).state == "QUEUED"
-    assert "a message has waited 11m" in watch.alerts[0]
+    assert "A message has waited 11m" in watch.alerts[0]
 
 
 def test_three_reminders_at_doubling_gaps(stage, rig):

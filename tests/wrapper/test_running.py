@@ -291,7 +291,7 @@ def test_wrapped_commands_are_workers_too(configure):
     with Running("watch", "ci", "--poll-sec", 0.1) as watch:
         watch.expect("ci: WORKING")
         babysit("send", "-s", "ci", "")
-        watch.expect("[NOTIFY] ci: ERRORED failed: sh -c 'read _; exit 3' (exit:3). See: ")
+        watch.expect("[NOTIFY] ci: ERRORED — It failed: sh -c 'read _; exit 3' (exit:3). See: ")
         watch.expect("babysit log -s cmd:ci")
     assert babysit("watch", "ci", "--once").stderr == ""
     babysit("restart", "-s", "ci")

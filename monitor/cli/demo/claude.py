@@ -3,10 +3,13 @@
 It is copied to a file named `claude`, so babysit finds it the way it finds the real one.
 """
 
+import json
 import os
+import re
 import sys
 import time
 import tty
+from pathlib import Path
 
 RULE = "─" * 78
 
@@ -41,6 +44,14 @@ def ask_for_trust() -> None:
         selected = 1 - selected
 
 
+def write_transcript(prompt: str, answer: str) -> None:
+    folder = Path.home() / ".claude/projects" / re.sub("[^0-9A-Za-z]", "-", str(Path.cwd()))
+    folder.mkdir(parents=True)
+    asked = {"type": "user", "message": {"content": prompt}}
+    said = {"type": "assistant", "message": {"content": answer, "stop_reason": "end_turn"}}
+    (folder / "demo.jsonl").write_text(f"{json.dumps(asked)}\n{json.dumps(said)}\n")
+
+
 def play(part: str) -> None:
     tty.setraw(0)
     if part == "working":
@@ -52,17 +63,12 @@ def play(part: str) -> None:
     elif part == "trust":
         ask_for_trust()
         work("Clean the build", 2.5, pr=664)
-        menu = (" ❯ 1. Yes", "   2. No", "", " esc to cancel")
-        draw(
-            "❯ Clean the build",
-            RULE,
-            " Bash command",
-            "",
-            " rm -rf build",
-            "",
-            " Do you want to proceed?",
-            *menu,
-        )
+        asked = RULE, " Bash command", "", " rm -rf build", "", " Do you want to proceed?"
+        draw("❯ Clean the build", *asked, " ❯ 1. Yes", "   2. No", "", " esc to cancel")
+        os.read(0, 16)
+        answer = "Removed build/, which held 214 stale files."
+        write_transcript("Clean the build", answer)
+        at_prompt("Clean the build", f"● {answer}", "", "✻ Baked for 4s", pr=664)
     os.read(0, 1)
 
 

@@ -1,6 +1,7 @@
 """Sets the demo's stage, runs the real commands on it, and clears it away."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -36,7 +37,7 @@ def run() -> None:
         finally:
             with suppress(BabysitError, LibTmuxException):
                 tmux.server.kill()
-    _tell("The demo's server and files are gone. On your own workers, try: babysit snapshot")
+    _tell("\nThe demo's server and files are gone. On your own workers, try: babysit snapshot")
 
 
 def _set_stage(tmux: Tmux, home: Path) -> None:
@@ -82,9 +83,12 @@ def _show(home: Path, tmux: Tmux) -> None:
             click.secho(alert, fg="yellow")
         finally:
             watch.terminate()
-    if "permission" not in alert:
+    if not (dialog := re.search(r"--dialog (\w+)$", alert)):
         raise BabysitError("The demo's watch did not raise its alert. Try `babysit doctor`.")
-    _tell("\nThe trust dialog was answered. The permission dialog got an alert, and no key.")
+    _tell("\nThe trust dialog was answered. A permission gets no key until a person says which.")
+    for words in (("answer", "ao-6309", "yes", "--dialog", dialog[1]), ("read", "ao-6309")):
+        _prompt(f"babysit {' '.join(words)}")
+        subprocess.run([*babysit, *words], env=environment, check=False)
 
 
 def _tell(text: str) -> None:

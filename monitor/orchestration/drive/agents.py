@@ -113,7 +113,7 @@ class AgentTasks:
                     continue
                 failure = outcome if isinstance(outcome, NotSentError) else None
                 if failure and failure.typed:  # it is never pasted twice
-                    self._supervisor.tell(worker, f"may not have its task: {failure}.")
+                    self._supervisor.tell(worker, f"It may not have its task: {failure}.")
                 if not failure:
                     what = "a correction to" if job.problem else "the task"
                     self._supervisor.say("sent", f"{outcome}: {what} {pending[id_].label}", worker)
@@ -148,7 +148,7 @@ class AgentTasks:
         if why := readiness.refusal(worker.seen):
             if now - self._unsent_since.setdefault(effect.id, now) > _PATIENCE:
                 self._unsent_since[effect.id] = float("inf")
-                self._supervisor.tell(worker, f"cannot be given its task: {why}.")
+                self._supervisor.tell(worker, f"It cannot be given its task: {why}.")
             return
         path = jobs.result_path(job, effect)
         if job.problem:

@@ -1,6 +1,7 @@
 """What the dashboard's keys do. Each returns what to tell the user."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from monitor.remote.host import Host
 from monitor.support.programs import find_program
 from monitor.tmux.address import Address
 from monitor.views.rows import Row
+from monitor.workers.record import CLOSED, GONE
 
 _BABYSITTER = "from monitor.orchestration.cli import main; main()"
 
@@ -29,7 +31,29 @@ class Actions:
         lines = self._said(row, "send", "--timeout=150", "-s", row.target, given=text).splitlines()
         return " ".join(line for line in lines if not line.startswith("babysit: ")) or "Sent."
 
-    def answer(self, row: Row, text: str) -> str:
+    def read(self, row: Row) -> str:
+        return self._said(row, "read", "--", row.target)
+
+    def restart(self, row: Row) -> str:
+        gone = row.reason in (GONE, CLOSED)  # then only its name is known
+        name = row.name.removeprefix(f"{row.host}:") if gone else row.target
+        return self._said(row, "restart", f"--session={name}")
+
+    def mute(self, row: Row) -> str:
+        return self._said(row, "unmute" if row.muted else "mute", "--", row.target)
+
+    def choose(self, row: Row, typed: str) -> str:
+        """Numbers, text, or `NUMBERS: TEXT`, for the dialog that the row holds."""
+        found = re.fullmatch(r"\s*(\d+(?:[, ]+\d+)*)?\s*(?:(?(1):)\s*(.+))?", typed)
+        numbers, text = found.groups("") if found else ("", typed)
+        given = [
+            f"--dialog={row.dialog.id if row.dialog else ''}",
+            *[f"--text={text}"] * bool(text),
+        ]
+        options = [f"{number}." for number in re.findall(r"\d+", numbers)]
+        return self._said(row, "answer", *given, "--", row.target, *options).partition("\n")[0]
+
+    def settle_breakpoint(self, row: Row, text: str) -> str:
         if (value := parse(text)) is None:
             return "Not answered: start with the word approve or reject."
         words = "task:post", row.target, str(row.breakpoint), "--status=ok", "--value=-"

@@ -14,14 +14,17 @@ from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input, Static
 
+from classifiers import State
 from monitor.errors import BabysitError
 from monitor.support.text import one_line
+from monitor.views.dialog import dialog_text
 from monitor.views.rows import Row, by_need
 from monitor.views.top import drawing
 from monitor.views.top.actions import Actions
 
 Source = tuple[Callable[[], list[Row]], float]  # and the seconds between two calls
 _FETCH_EVERY = 1.5
+_TIME_TO_READ = 0.7  # a key that comes sooner was meant for what was there before
 
 
 class Top(App[None]):
@@ -47,6 +50,10 @@ class Top(App[None]):
         ("e", "explain"),
         ("s", "send"),
         ("a", "answer"),
+        ("o", "read"),
+        ("r", "restart"),
+        ("m", "mute"),
+        *((str(number), f"choose({number})") for number in range(1, 10)),
         ("escape", "cancel"),
         ("q,ctrl+c", "quit"),
     ]
@@ -58,7 +65,7 @@ class Top(App[None]):
         self._problems: dict[str, str] = {}
         self._rows: list[Row] = []
         self._chosen: Row | None = None
-        self._moved = False  # until then, the top row is the chosen one
+        self._shown: tuple[object, float] = None, 0  # the worker and dialog, and since when
         self._top, self._wanted = 0, ""
         self._fetched: dict[object, str] = {}  # the screen of a row that brings none
         self._explained: str | None = None
@@ -91,9 +98,10 @@ class Top(App[None]):
     def action_move(self, by: int) -> None:
         if self._chosen and not self._on_submit:
             at = min(max(self._rows.index(self._chosen) + by, 0), len(self._rows) - 1)
-            self._chosen, self._moved = self._rows[at], True
+            self._chosen = self._rows[at]
             self._explained, self._said = None, ""
             self._draw()
+            self._shown = self._shown[0], 0  # they asked for this one
 
     def action_visit(self) -> None:
         if self._chosen is None or self._chosen.kind == "run":
@@ -109,14 +117,40 @@ class Top(App[None]):
         self._tell(done.stderr if done.returncode else "")
 
     def action_filter(self) -> None:
-        self._ask("Filter by name, state, agent, branch or activity:", None, self._wanted)
+        self._ask("Filter by name, state, agent, branch, task or activity:", None, self._wanted)
 
     def action_explain(self) -> None:
         if self._explained is not None:
             self.action_cancel()
         elif (row := self._chosen) and row.kind != "run":
-            self._moved = True
             self._in_background(partial(self._actions.explain, row), self._explain)
+
+    def action_read(self) -> None:
+        if self._explained is not None:
+            self.action_cancel()
+        elif (row := self._chosen) and row.kind == "worker":
+            self._in_background(partial(self._actions.read, row), self._explain)
+
+    def action_restart(self) -> None:
+        if (row := self._chosen) and row.state == State.DEAD and row.kind == "worker":
+            self._tell(f"Restarting {row.name}…")
+            self._in_background(partial(self._actions.restart, row), self._tell)
+
+    def action_mute(self) -> None:
+        if (row := self._chosen) and row.kind != "run":
+            self._in_background(partial(self._actions.mute, row), self._tell)
+
+    def action_choose(self, number: int) -> None:
+        row = self._chosen
+        if row is None or row.dialog is None or self._explained is not None:
+            self._tell("No dialog is shown.")
+        elif time.monotonic() - self._shown[1] < _TIME_TO_READ:
+            self._tell("That dialog has only just appeared. Read it, and press again.")
+        elif row.dialog.multiple:
+            self._ask_for_a_choice(row, str(number))
+        else:
+            self._tell(f"Answering {row.name}…")
+            self._in_background(partial(self._actions.choose, row, str(number)), self._tell)
 
     def action_send(self) -> None:
         if (row := self._chosen) and row.kind != "run":
@@ -125,9 +159,11 @@ class Top(App[None]):
     def action_answer(self) -> None:
         if (row := self._chosen) and row.breakpoint:
             prompt = f"Type approve or reject, then any feedback, for {row.name}:"
-            self._ask(prompt, partial(self._actions.answer, row))
+            self._ask(prompt, partial(self._actions.settle_breakpoint, row))
+        elif row and row.dialog:
+            self._ask_for_a_choice(row)
         else:
-            self._tell("Only a run's breakpoint is answered here. For a dialog, press enter.")
+            self._tell("It shows no dialog or breakpoint.")
 
     def action_cancel(self) -> None:
         if not self._on_submit:
@@ -144,7 +180,7 @@ class Top(App[None]):
         job = self._on_submit
         self._close_input()
         if job and event.value.strip():
-            self._tell("Sending… A busy worker gets it when its turn ends.")
+            self._tell("Sending… A busy worker gets a message when its turn ends.")
             self._in_background(partial(job, event.value), self._tell)
 
     @property
@@ -154,10 +190,14 @@ class Top(App[None]):
 
     def _ask(self, prompt: str, then: Callable[[str], str] | None, value: str = "") -> None:
         """`then` holds its row, so a list that reorders cannot redirect it."""
-        self._on_submit, self._moved, box = then, self._moved or bool(then), self.query_one(Input)
+        self._on_submit, box = then, self.query_one(Input)
         box.value, box.styles.display = value, "block"
         self.set_focus(box)
         self._tell(prompt)
+
+    def _ask_for_a_choice(self, row: Row, value: str = "") -> None:
+        prompt = f"For {row.name}, type numbers (1,3), your own words, or both (1,3: words):"
+        self._ask(prompt, partial(self._actions.choose, row), value)
 
     def _close_input(self) -> None:
         self._on_submit = None
@@ -208,7 +248,7 @@ class Top(App[None]):
         words = self._wanted.lower().split()
         every = [row for rows in list(self._found.values()) for row in rows]
         self._rows = rows = by_need(row for row in every if _fits(row, words))
-        key = self._chosen.key if self._chosen and self._moved else None
+        key = self._chosen.key if self._chosen else None
         at = next((at for at, row in enumerate(rows) if row.key == key), 0)
         self._chosen = chosen = rows[at] if rows else None
         room, (width, height) = self._room, self.size
@@ -217,10 +257,15 @@ class Top(App[None]):
         screen = (chosen.screen or self._fetched.get(chosen.key, "")) if chosen else "No workers."
         left = height - min(room, len(rows)) - 4 - self.query_one(Input).display
         notice = self._said or " ".join(filter(None, list(self._problems.values())))
+        dialog = chosen.dialog if chosen else None
+        if (shown := (chosen and chosen.key, dialog and dialog.id)) != self._shown[0]:
+            self._shown = shown, time.monotonic()
+        page = self._explained or (dialog_text(dialog) if dialog and dialog.options else None)
+        draw = partial(drawing.page, page) if page else partial(drawing.preview, screen)
         for name, text in (
             ("summary", drawing.summary(every, self._wanted)),
             ("list", listing),
-            ("preview", drawing.preview(self._explained or screen, max(left, 1))),
+            ("preview", draw(width, max(left, 1))),
             ("keys", Text(f" {one_line(notice)}", "bold") if notice else drawing.keys(chosen)),
         ):
             self.query_one(f"#{name}", Static).update(text)
@@ -229,5 +274,7 @@ class Top(App[None]):
 
 
 def _fits(row: Row, words: list[str]) -> bool:
-    text = f"{row.name} {row.state} {row.agent or ''} {row.branch or ''} {row.activity}".lower()
-    return all(word in text for word in words)
+    text = (
+        f"{row.name} {row.state} {row.agent or ''} {row.branch or ''} {row.task or ''} {row.says}"
+    )
+    return all(word in text.lower() for word in words)

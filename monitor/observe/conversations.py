@@ -1,0 +1,179 @@
+"""Ties each agent's process to its conversation in the agent's own files."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Collection
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple, Protocol, cast
+
+import psutil
+
+from classifiers import Profile, Reading, Screen, State
+from classifiers.states import BUSY
+from monitor.observe.evidence import evidence, pieces_of, strongest
+from monitor.observe.processes import working_folder
+from monitor.observe.sources.conversation import Conversation, Place
+from monitor.tmux.panes import Pane
+
+GLANCE, WHOLE = 1 << 21, 1 << 26  # how many bytes of a transcript's end are read, at most
+_SLACK = 2.0  # a process's start time is known only to about a second
+_SEARCH_EVERY = 2.0
+_CANDIDATES, _OLDER = 64, 3
+
+
+class Follower(Protocol):
+    def read(self) -> Conversation | None: ...
+
+
+class Source(Protocol):
+    """A module of `sources`, which knows one format."""
+
+    def named(self, place: Place) -> tuple[str, bool] | None:
+        """The location that the process itself gives, and whether it keeps that up to date."""
+
+    def listed(self, place: Place) -> list[tuple[float, str]]:
+        """The folder's conversations: when each was last written, and its location."""
+
+    def follow(self, location: str, reach: int) -> Follower: ...
+
+
+class Tie(NamedTuple):
+    location: str
+    firm: bool  # it rests on more than a prompt
+
+
+class _Process:
+    def __init__(self, place: Place, source: Source, tie: Tie | None) -> None:
+        self.place, self.source, self.tie = place, source, tie
+        self.searched: tuple[float, State | None, int] = 0, None, 0
+        self.locations: list[str] = []
+
+
+def source_of(format_: str) -> Source:
+    return cast(Source, import_module(f"monitor.observe.sources.{format_}"))
+
+
+class Conversations:
+    """Any thread may call it."""
+
+    def __init__(self, recall: Callable[[Pane, int], Tie | None] = lambda *_: None) -> None:
+        """`recall` gives the tie that an earlier look made for a pane's process."""
+        self._recall, self._lock = recall, threading.RLock()
+        self._processes: dict[int, _Process | None] = {}
+        self._followers: dict[str, Follower] = {}
+
+    def place_of(self, pid: int) -> Place | None:
+        process = self._processes.get(pid)
+        return process.place if process else None
+
+    def tie(self, pid: int) -> Tie | None:
+        process = self._processes.get(pid)
+        return process.tie if process else None
+
+    def of(
+        self, pane: Pane, pid: int, profile: Profile, text: str, reading: Reading
+    ) -> Conversation | None:
+        with self._lock:
+            if (process := self._process(pane, pid, profile)) is None:
+                return None
+            named = process.source.named(process.place)
+            if named and named[1]:
+                process.tie = Tie(*named)
+            else:
+                process.tie = process.tie or (Tie(named[0], True) if named else None)
+                self._search(process, pane, text, reading)
+            return self._read(process, process.tie.location) if process.tie else None
+
+    def whole(self, pid: int) -> Conversation | None:
+        """Read anew, and as far back as the last answer."""
+        process = self._processes.get(pid)
+        if process is None or process.tie is None:
+            return None
+        return process.source.follow(process.tie.location, WHOLE).read()
+
+    def keep_only(self, pids: Collection[int]) -> None:
+        with self._lock:
+            self._processes = {pid: p for pid, p in self._processes.items() if pid in pids}
+            live = [process for process in self._processes.values() if process]
+            wanted = {location for process in live for location in process.locations}
+            wanted |= {process.tie.location for process in live if process.tie}
+            self._followers = {at: each for at, each in self._followers.items() if at in wanted}
+
+    def _process(self, pane: Pane, pid: int, profile: Profile) -> _Process | None:
+        with self._lock:
+            if pid not in self._processes:
+                files = profile.files
+                place = _place_of(pid, files.folders) if files else None
+                self._processes[pid] = (
+                    _Process(place, source_of(files.format), self._recall(pane, pid))
+                    if place and files
+                    else None
+                )
+            return self._processes[pid]
+
+    def _read(self, process: _Process, location: str) -> Conversation | None:
+        if location not in self._followers:
+            self._followers[location] = process.source.follow(location, GLANCE)
+        return self._followers[location].read()
+
+    def _search(self, process: _Process, pane: Pane, text: str, reading: Reading) -> None:
+        at, state, digest = process.searched
+        now = time.monotonic()
+        settled = process.tie and process.tie.firm and digest == reading.digest
+        # A file can lag behind the screen, which matters only once the screen has stopped.
+        can_wait = state in (*BUSY, State.IDLE, State.UNKNOWN) and now - at < _SEARCH_EVERY
+        if state is reading.state and (settled or can_wait):
+            return
+        process.searched = now, reading.state, reading.digest
+        recent, older = _candidates(process)
+        process.locations = recent + older
+        if not process.locations:
+            return
+        typed = reading.regions.get("input", ())
+        rows = (row for at, row in enumerate(Screen(text).rows) if at not in typed)
+        pieces, best = pieces_of(rows, pane.title), []
+        for batch in (recent, older):
+            read = filter(None, (self._read(process, location) for location in batch))
+            if best := strongest([(e, each) for each in read if (e := evidence(pieces, each))]):
+                break
+        tie = process.tie
+        if not best:  # so that the next look tries again, when the file may have caught up
+            process.searched = now, reading.state, 0
+        if len(best) == 1:
+            found, location = best[0][0], best[0][1].location
+            process.tie = Tie(location, found.answer or tie == Tie(location, True))
+        elif best:
+            kept = tie and tie.firm and any(each.location == tie.location for _, each in best)
+            process.tie = tie if kept else None
+        elif (reading.state, reading.reason) == (State.IDLE, None):  # it has begun afresh
+            process.tie = None
+
+
+def _candidates(process: _Process) -> tuple[list[str], list[str]]:
+    """Those written since it started, and then a few older ones, which it may have resumed."""
+    place = process.place
+    listed = sorted(process.source.listed(place), reverse=True)
+    given = re.findall(r"[0-9a-f]{8}(?=-)|ses_\w+", place.command_line)
+    recent = [
+        location
+        for written, location in listed
+        if written >= place.started or any(id_ in location for id_ in given)
+    ][:_CANDIDATES]
+    return recent, [location for _, location in listed if location not in recent][:_OLDER]
+
+
+def _place_of(pid: int, folders: tuple[str, ...]) -> Place | None:
+    try:
+        process = psutil.Process(pid)
+        variables = {"HOME": str(Path.home())} | process.environ()
+        started, words = process.create_time() - _SLACK, " ".join(process.cmdline())
+    except (psutil.Error, OSError):
+        return None
+    folder = working_folder(pid)
+    for source in folders:
+        name, _, below = source.removeprefix("$").partition("/")
+        if folder and variables.get(name):
+            return Place(folder / variables[name] / below, folder, pid, started, words)
+    return None

@@ -1,0 +1,60 @@
+"""Qwen Code's transcripts: `projects/FOLDER/chats/ID.jsonl`."""
+
+from pathlib import Path
+from typing import Any
+
+from monitor.observe.processes import family
+from monitor.observe.sources.conversation import Conversation, Place, Turn, text_of
+from monitor.observe.sources.jsonl import Transcript, dashed, transcripts_in
+from monitor.support.files import json_in
+
+
+def named(place: Place) -> tuple[str, bool] | None:
+    """Recent versions keep `sessions/PID.json`. One that is older than the process is another's."""
+    if not (place.home / "sessions").is_dir():
+        return None
+    for pid in family(place.pid):
+        about = json_in(place.home / "sessions" / f"{pid}.json")
+        id_, started = about.get("sessionId"), about.get("startedAt")
+        if isinstance(id_, str) and isinstance(started, int) and started / 1000 >= place.started:
+            return str(_chats(place) / f"{Path(id_).name}.jsonl"), True
+    return None
+
+
+def listed(place: Place) -> list[tuple[float, str]]:
+    return transcripts_in([_chats(place)])
+
+
+def follow(location: str, reach: int) -> Transcript:
+    return Transcript(location, lambda: _take, Path(location).stem, reach)
+
+
+def _chats(place: Place) -> Path:
+    return place.home / "projects" / dashed(place.folder) / "chats"
+
+
+def _take(state: Conversation, record: dict[str, Any]) -> None:
+    if record.get("isSidechain"):
+        return
+    parts, details = (record.get("message") or {}).get("parts"), record.get("systemPayload") or {}
+    state.version = record.get("version", state.version)
+    state.mode = (record.get("executionContext") or {}).get("approvalMode", state.mode)
+    match record.get("type"), record.get("subtype"):
+        case "user", None:
+            state.asked(text_of(parts))
+        case "assistant", _:
+            state.speaking = False
+            state.said(text_of(parts))
+            state.ended(Turn.FINISHED)
+            for call in (part["functionCall"] for part in parts or () if "functionCall" in part):
+                state.called(call.get("id") or record["uuid"], call.get("args"))
+        case "tool_result", _:
+            cancelled = (record.get("toolCallResult") or {}).get("status") == "cancelled"
+            state.ended(Turn.INTERRUPTED if cancelled else Turn.RUNNING)
+        case "system", "custom_title":
+            state.title = details.get("customTitle", "")
+        case "system", "ui_telemetry":
+            event = details.get("uiEvent") or {}
+            of_the_turn = "########" in event.get("prompt_id", "") and "subagent_name" not in event
+            if event.get("event.name") == "qwen-code.api_error" and of_the_turn:
+                state.ended(Turn.FAILED, event.get("error_message", ""))
