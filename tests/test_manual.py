@@ -13,7 +13,7 @@ PAGES = {
     path: path.read_text(encoding="utf-8")
     for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("monitor/**/*.md"))
 }
-OTHER_PROGRAMS = {"--log-failed", "--model"}
+OTHER_PROGRAMS = {"--log-failed", "--model", "--permission-mode", "--resume"}
 
 
 def commands(group):

@@ -44,11 +44,11 @@ def restart(fleet: Fleet, dead: Dead) -> Restarted:
     with turn_to_type(fleet, dead.key):
         left = fleet.look_now(dead.pane) if dead.pane else None
         is_ours = left is not None and left.pane.id == fleet.tmux.own_pane
-        if left and (left.program.agent if is_ours else left.agent):
+        if left and left.program.agent:
             raise NotRestartedError("its agent is alive")
+        if left and left.program.kind not in (Kind.SHELL, Kind.NONE) and (dead.ao or not is_ours):
+            raise NotRestartedError(f"{left.program.name} is running in its pane")
         if dead.ao:
-            if left and left.program.kind not in (Kind.SHELL, Kind.NONE):
-                raise NotRestartedError(f"{left.program.name} is running in its pane")
             if left is None and any(pane.session == dead.ao.session for pane in _panes(fleet)):
                 raise NotRestartedError("its session is running again")
             ao_restore.restore(fleet.tmux, dead.ao, left.pane if left else None)

@@ -29,16 +29,13 @@ _TRIES = 4
 def start(fleet: Fleet, launch: Launch, left: Observation | None, script: Path) -> str:
     """Returns the id of the pane."""
     how, run = launch.invocation, f"/bin/sh {shlex.quote(str(script))}"
-    in_its_shell = left is not None and left.program.kind is Kind.SHELL
     if how.needs_shell and not (left and left.program.pid == how.shell):
         raise NotRestartedError(
             "the shell that it ran in was set up specially, and is not there now"
         )
-    if left and in_its_shell:
+    if left and left.program.kind is Kind.SHELL:
         _type(fleet, left, run)
         return left.pane.id
-    if left and left.program.kind is not Kind.NONE:
-        raise NotRestartedError(f"{left.program.name} is running in its pane")
     # One that a person started had the variables of their shell, and left that shell behind.
     stay = shlex.quote(f'{run}; exec "$SHELL" -l')
     command = f'exec "$SHELL" -l -i -c {stay}' if how.shell else f"exec {run}"

@@ -233,9 +233,9 @@ def _state(before: Record, record: Record, seen: Observation, now: Now) -> tuple
 
 def _has_quit(before: Record, seen: Observation, now: Now) -> bool:
     """A clean exit empties the title, which a kill or a crash leaves as it was."""
-    if before.state is State.DEAD and (before.reason == QUIT or now.awake - before.since > _REDRAW):
-        return before.reason == QUIT
-    if not (before.at_rest if before.state is State.DEAD else _was_at_rest(before, now)):
+    if before.reason == QUIT:
+        return True
+    if not _was_at_rest(before, now):
         return False
     screen = Screen(seen.text)
     in_order = _was_leaving(before, now) or (not seen.pane.title and seen.reading.box_rows is None)
@@ -244,8 +244,9 @@ def _has_quit(before: Record, seen: Observation, now: Now) -> bool:
 
 def _was_at_rest(record: Record, now: Now) -> bool:
     """An agent that is leaving may show a spinner, or nothing, for a moment."""
-    passing = record.state in (*BUSY, State.UNKNOWN) and now.awake - record.since < _REAL_WORK
-    return record.state in _AT_REST or (passing and record.at_rest)
+    passing = record.state in (*BUSY, State.UNKNOWN, State.DEAD)
+    just_now = passing and record.at_rest and now.awake - record.since < _REAL_WORK
+    return record.state in _AT_REST or just_now
 
 
 def _was_leaving(record: Record, now: Now) -> bool:

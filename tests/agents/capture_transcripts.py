@@ -8,6 +8,7 @@ system prompt is kept.
 
 import json
 import sqlite3
+import subprocess
 import sys
 import threading
 import time
@@ -52,7 +53,7 @@ def _saved(home):
 def main(install, folder):
     model, steps = Model(), {}
     with private_stage() as stage:
-        (work := stage.folder / "shop").mkdir()
+        subprocess.run(["git", "init", "-q", work := stage.folder / "shop"], check=True)
         agent = Agent(stage, model, install, work)
 
         def keep(step):
@@ -73,8 +74,8 @@ def main(install, folder):
             model.will("Too late.", hold=threading.Event(), command="true")
             agent.say("Take your time")
             keep("running")
-            agent.keys("Escape"), time.sleep(0.3)
-            agent.keys(*["Escape"] * (agent.name == "opencode"), "C-u")
+            for key in ("Escape", *["Escape"] * (agent.name == "opencode"), "C-u"):
+                agent.keys(key), time.sleep(0.5)
             keep("interrupted")
             model.will("Bad key", status=401)
             agent.say("Try again")

@@ -9,7 +9,8 @@ import pytest
 
 from tests.agents.launch import Agent, past_the_trust_dialog
 from tests.agents.model import Model, Reply
-from tests.support.command import BABYSIT, Running, babysit
+from tests.support.asker import Asker
+from tests.support.command import BABYSIT, Running, babysit, snapshot
 from tests.support.stage import eventually
 
 pytestmark = pytest.mark.agents
@@ -49,13 +50,13 @@ class Reader:
         return Reply("Listening.", tool=("Monitor", call))
 
 
-def supervise(stage, home, folder, reader, request):
+def supervise(stage, home, folder, reader, request, allow=("Bash(babysit:*)",)):
     """Claude Code with the skill, in a session of its own, which has been given the request."""
     model = Model()
     model.think = reader
     own = home / "lead"
     babysit("install-skill", env=os.environ | {"HOME": str(own), "PATH": str(BABYSIT.parent)})
-    allowed = {"permissions": {"allow": ["Bash(babysit:*)"]}}
+    allowed = {"permissions": {"allow": allow}}
     (own / ".claude/settings.json").write_text(json.dumps(allowed))
     variables = {
         "ENABLE_TOOL_SEARCH": "false",
@@ -63,6 +64,7 @@ def supervise(stage, home, folder, reader, request):
         "XDG_CONFIG_HOME": home / ".config",
         "GH_TOKEN": "dummy",
         "TMPDIR": home,
+        "XDG_CACHE_HOME": home / ".cache",
     }
     lead = Agent(stage, model, "claude", folder, session="lead", home=own, variables=variables)
     lead.start()
@@ -101,3 +103,24 @@ def test_trust_permission_driver_and_completion(
         ["[END]", "All", "workers"],
     ]
     assert reader.starts >= 3  # the watch outlived several readers
+
+
+def test_the_skill_reads_freely_and_must_ask_before_it_answers(stage, home, repository, configure):
+    configure()
+    asker = Asker(stage.show("ao-1"), "rm -r build")
+    id_ = snapshot()["ao-1"]["dialog"]["id"]
+    commands = ["babysit status -s ao-1", f"babysit answer ao-1 3 --dialog {id_}"]
+
+    def think(request):
+        return Reply("", command=commands.pop(0)) if commands else Reply("Done.")
+
+    lead = supervise(stage, home, repository, think, "/babysit answer ao-1 no", allow=())
+    try:
+        dialog = eventually(lambda: snapshot()["lead"]["dialog"], 40)
+        assert "babysit answer" in dialog["detail"] and asker.answered == []
+        dialog = json.loads(babysit("wait", "lead", "--json").stdout)["workers"][0]["dialog"]
+        babysit("answer", "lead", "yes", "--dialog", dialog["id"])
+        assert eventually(lambda: asker.answered) == [("rm -r build", "No")]
+    finally:
+        print(lead.screen)
+        lead.kill()

@@ -46,6 +46,7 @@ def test_no_mode_is_ever_wider_than_one_that_was_seen(catalog):
         for _ in range(50 if restart.modes else 0):
             started, seen = chance.choices(restart.modes, k=2)
             given = chance.choice(started.flags or [""]).split()
-            words = f" {' '.join(to_resume(sorted_out(given, restart).flags, restart, 'ID', [seen.name]))} "
+            again = to_resume(sorted_out(given, restart).flags, restart, "ID", [seen.name])
+            words = f" {' '.join(again)} "
             wider = restart.modes[restart.modes.index(seen) + 1 :]
             assert not [flag for mode in wider for flag in mode.flags if f" {flag} " in words]

@@ -10,12 +10,12 @@ from pathlib import Path
 
 words, home = sys.argv[1:], Path.home() / ".claude"
 id_ = words[words.index("--resume") + 1] if "--resume" in words else str(uuid.uuid4())
-transcript = home / "projects" / re.sub(r"[^0-9A-Za-z]", "-", os.getcwd()) / f"{id_}.jsonl"
+transcript = home / "projects" / re.sub(r"[^0-9A-Za-z]", "-", str(Path.cwd())) / f"{id_}.jsonl"
 status = home / f"sessions/{os.getpid()}.json"
 for path in (transcript, status):
     path.parent.mkdir(parents=True, exist_ok=True)
 with (Path.home() / "starts").open("a") as starts:
-    facts = {"words": words, "folder": os.getcwd(), "model": os.environ.get("ANTHROPIC_MODEL")}
+    facts = {"words": words, "folder": str(Path.cwd()), "model": os.environ.get("ANTHROPIC_MODEL")}
     print(json.dumps(facts), file=starts)
 if "--resume" not in words:
     content = [{"type": "text", "text": "The total is fixed."}]
@@ -27,9 +27,8 @@ if "--resume" not in words:
 about = {"pid": os.getpid(), "sessionId": id_, "startedAt": 1000 * time.time(), "status": "idle"}
 status.write_text(json.dumps(about))
 rule, footer = "─" * 78, os.environ.get("FOOTER", "? for shortcuts")
-print(
-    f"\x1b]2;✳ Fix\x07\x1b[H\x1b[J❯ Fix the total\n\n● The total is fixed.\n\n{rule}\n❯\xa0\n{rule}\n  {footer}"
-)
+print("\x1b]2;✳ Fix\x07\x1b[H\x1b[J❯ Fix the total\n\n● The total is fixed.\n")
+print(f"{rule}\n❯\xa0\n{rule}\n  {footer}")
 if input() == "/exit":
     status.unlink()
     print("\x1b]2;\x07\x1b[H\x1b[J", end="")

@@ -73,5 +73,8 @@ def _assistant(state: Conversation, message: dict[str, Any], failed: object) -> 
         if part.get("type") == "tool_use":
             state.called(part["id"], part.get("input"))
     # Each block of a message is a record, and they all bear its reason to stop.
-    done = message.get("stop_reason") in ("end_turn", "stop_sequence", "refusal")
-    state.turn = Turn.FINISHED if done and state.speaking else Turn.RUNNING
+    reason = message.get("stop_reason")
+    if state.speaking and reason in (None, "end_turn", "stop_sequence", "refusal"):
+        state.turn = Turn.FINISHED if reason else None  # early versions give none
+    else:
+        state.turn = Turn.RUNNING

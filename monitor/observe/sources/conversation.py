@@ -44,7 +44,7 @@ class Conversation(Struct):
     speaking: bool = False  # the latest event was a part of the answer
 
     def asked(self, prompt: str) -> None:
-        self.prompt, self.answered, self.error, self.damaged = prompt, False, "", False
+        self.prompt, self.answered, self.error, self.damaged = str(prompt), False, "", False
         self.goes_on()
 
     def said(self, text: str) -> None:
@@ -54,7 +54,7 @@ class Conversation(Struct):
 
     def called(self, id_: str, arguments: Any) -> None:
         self.goes_on()
-        self.call = id_
+        self.call = str(id_)
         if isinstance(arguments, dict):
             command = arguments.get("command") or arguments.get("cmd") or ""
             self.command = command if isinstance(command, str) else ""
@@ -64,7 +64,7 @@ class Conversation(Struct):
 
     def ended(self, turn: Turn, error: str = "") -> None:
         self.goes_on()
-        self.turn, self.error = turn, error
+        self.turn, self.error = turn, str(error)
 
 
 def text_of(parts: Any) -> str:

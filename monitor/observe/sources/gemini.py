@@ -33,7 +33,7 @@ class _Reader:
 
     def __call__(self, state: Conversation, record: dict[str, Any]) -> None:
         if "$set" in record:
-            state.title = record["$set"].get("summary", state.title)
+            state.title = str(record["$set"].get("summary") or state.title)
             for message in record["$set"].get("messages", ()):
                 self(state, message)
         elif "$rewindTo" in record:

@@ -52,7 +52,7 @@ def _take(state: Conversation, record: dict[str, Any]) -> None:
             cancelled = (record.get("toolCallResult") or {}).get("status") == "cancelled"
             state.ended(Turn.INTERRUPTED if cancelled else Turn.RUNNING)
         case "system", "custom_title":
-            state.title = details.get("customTitle", "")
+            state.title = str(details.get("customTitle") or "")
         case "system", "ui_telemetry":
             event = details.get("uiEvent") or {}
             of_the_turn = "########" in event.get("prompt_id", "") and "subagent_name" not in event
