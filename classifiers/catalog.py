@@ -1,119 +1,169 @@
-"""Loads the bundled profiles and the user's own, and finds the one that a program belongs to."""
+"""Loads the bundled profiles and the user's own, and finds the one that a program belongs to.
+
+A bundled file is two documents: how to know the agent, and the rest. A look needs the first of
+every file, and the second of few.
+"""
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from classifiers import documents
-from classifiers.profile import Profile, ProfileError, Rule, pattern
+from classifiers.profile import Marks, Phrases, Profile, ProfileError, Rule, pattern
 
 GENERIC = "generic"
 _BUNDLED = Path(__file__).with_name("agents")
+_PARTING = b"\n---\n"
 _FRAGMENT = re.compile(r"%\{(\w+)\}")
 _NOT_PATTERNS = {"name", "extends", "command", "id", "reason", "pointers"}
-_NOT_PATTERNS |= {"folders", "resume", "flags"}
+_NOT_PATTERNS |= {"folders", "resume", "flags", "newest", "version"}
+_LOOKS = ("choosing", "phrases")
+_START = re.compile(r"[\w@/-]+(?![?*{])")
+# What nix, npm, Homebrew and others add to a program's name.
+_PACKAGING = re.compile(
+    r"^\.+|(?:[-._](?:(?:un)?wrapped_*|bin|real|orig|exe|[cm]?js)|-(?:linux|darwin)-\w+)+$"
+)
 
 
-class Catalog(msgspec.Struct, frozen=True):
-    profiles: dict[str, Profile]
-    exited: tuple[Rule, ...]  # tried first, unless the agent's process is known to be alive
+class Catalog:
+    def __init__(self, user_folder: Path | None = None) -> None:
+        """A profile in `user_folder` replaces the bundled one of its name."""
+        self._common = documents.parse(_BUNDLED.with_name("common.yaml").read_bytes())
+        self._fragments: dict[str, str] = self._common["fragments"]
+        self._files = {path.stem: path.read_bytes() for path in sorted(_BUNDLED.glob("*.yaml"))}
+        heads = _PARTING.join(data.partition(_PARTING)[0] for data in self._files.values())
+        bundled = [self._made(head, Marks) for head in documents.parse_each(heads)]
+        self._loaded: dict[str, Profile] = {}
+        for path in sorted(user_folder.glob("[!.]*") if user_folder else ()):
+            if path.suffix.lower() in (".yaml", ".yml"):
+                try:
+                    profile = self._users(path)
+                    if self._loaded.setdefault(profile.name, profile) is not profile:
+                        raise ValueError(f"another file already describes {profile.name!r}")
+                except ValueError as error:
+                    raise ProfileError(f"{path}: {error}") from error
+        own: dict[str, Marks] = {**self._loaded}
+        self.marks = own | {each.name: each for each in bundled} | own  # the user's come first
+
+    @cached_property
+    def exited(self) -> tuple[Rule, ...]:
+        """Tried first, unless the agent's process is known to be alive."""
+        return tuple(self._made(rule, Rule) for rule in self._common["exited"])
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        """Those of an agent whose profile has none."""
+        return self._made(self._common["phrases"], Phrases)  # type: ignore[no-any-return]
+
+    @property
+    def profiles(self) -> dict[str, Profile]:
+        return {name: self.named(name) for name in self.marks}
+
+    def find(self, name: str) -> Profile | None:
+        return self.named(name) if name in self.marks else None
 
     def named(self, name: str) -> Profile:
-        try:
-            return self.profiles[name.lower()]
-        except KeyError:
-            known = ", ".join(sorted(self.profiles))
-            raise ProfileError(f"no profile is named {name!r}; there are: {known}") from None
+        if (profile := self._loaded.get(key := name.lower())) is None:
+            if key not in self.marks:
+                known = ", ".join(sorted(self.marks))
+                raise ProfileError(f"no profile is named {name!r}; there are: {known}")
+            profile = self._loaded[key] = self._finished(self._source(key))
+        return profile
 
-    def owner_of(self, program: str) -> Profile | None:
+    def owner_of(self, program: str) -> Marks | None:
         """The agent whose executable or script has this path."""
-        for profile in self.profiles.values():
-            if profile.process and pattern(_path_pattern(profile.process)).search(program):
-                return profile
+        folder, slash, name = program.rpartition("/")
+        bare = _PACKAGING.sub("", name)
+        for marks in self.marks.values():
+            for source in marks.process:
+                if source in (name, bare):
+                    return marks
+                if not _is_plain(source) and _may_fit(source, program):
+                    fits = pattern(f"(?:^|/)(?:{source})$").search
+                    if fits(program) or fits(folder + slash + bare):
+                        return marks
         return None
+
+    def _source(self, name: str) -> dict[str, Any]:
+        head, rest = documents.parse_each(self._files[name])
+        source: dict[str, Any] = head | rest
+        return _merged(self._source(source["extends"]), source) if "extends" in source else source
+
+    def _users(self, path: Path) -> Profile:
+        source = documents.read_mapping(path)
+        source["name"] = str(source.get("name") or path.stem).lower()
+        ids: set[str] = set()
+        rules = source.get("rules")
+        for number, raw in enumerate(rules if isinstance(rules, list) else (), 1):
+            label = raw.get("id", number) if isinstance(raw, dict) else number
+            try:
+                rule = self._checked(raw, Rule)
+                if rule.id in ids:
+                    raise ValueError("another rule has this id")
+            except ValueError as error:
+                raise ValueError(f"rule {label!r}: {error}") from error
+            ids.add(rule.id)
+        profile: Profile = self._checked(source, Profile)
+        if profile.extends is None:
+            if not profile.rules and not profile.layout.input:
+                raise ValueError("it has no `rules`, `layout.input` or `extends`")
+            return self._finished(source)
+        if profile.extends not in self._files:
+            raise ValueError(f"`extends` must be one of {', '.join(self._files)}")
+        return self._finished(_merged(self._source(profile.extends), source))
+
+    def _finished(self, source: dict[str, Any]) -> Profile:
+        shared = {
+            "rules": [*source.get("rules", ()), *self._common["rules"]],
+            "phrases": self._common["phrases"] | source.get("phrases", {}),
+        }
+        return self._made(source | shared, Profile)  # type: ignore[no-any-return]
+
+    def _made(self, source: Any, kind: type) -> Any:
+        return msgspec.convert(_expanded(source, self._fragments), kind)
+
+    def _checked(self, source: Any, kind: type[Rule | Profile]) -> Any:
+        try:
+            converted = self._made(source, kind)
+        except msgspec.ValidationError as error:
+            raise ValueError(str(error).replace("`$.", "`")) from error
+        for key, text in _patterns(_expanded(source, self._fragments)):
+            try:
+                pattern(f"(?:{text})" if key in ("process", "signs", "likeness") else text)
+            except (re.error, OverflowError, RecursionError) as error:
+                raise ValueError(f"`{key}` is not a regular expression: {error}") from error
+        return converted
 
 
 def load_catalog(user_folder: Path | None = None) -> Catalog:
-    """Every profile. One in `user_folder` replaces the bundled one of its name."""
-    common = documents.parse(_BUNDLED.with_name("common.yaml").read_bytes())
-    fragments = common["fragments"]
-    sources = {
-        path.stem: documents.parse(path.read_bytes()) for path in sorted(_BUNDLED.glob("*.yaml"))
-    }
-    profiles = {
-        name: msgspec.convert(_expanded(source, fragments), Profile)
-        for name, source in sources.items()
-    }
-    own: dict[str, Profile] = {}
-    for path in sorted(user_folder.glob("[!.]*") if user_folder else ()):
-        if path.suffix.lower() in (".yaml", ".yml"):
-            try:
-                profile = _user_profile(path, sources, fragments)
-                if own.setdefault(profile.name, profile) is not profile:
-                    raise ValueError(f"another file already describes {profile.name!r}")
-            except ValueError as error:
-                raise ProfileError(f"{path}: {error}") from error
-    exited, shared = (
-        msgspec.convert(_expanded(common[part], fragments), tuple[Rule, ...])
-        for part in ("exited", "rules")
-    )
-    return Catalog(
-        {
-            name: msgspec.structs.replace(profile, rules=profile.rules + shared)
-            for name, profile in (own | profiles | own).items()  # the user's are asked first
-        },
-        exited,
-    )
+    return Catalog(user_folder)
 
 
-def _user_profile(path: Path, bundled: dict[str, Any], fragments: dict[str, str]) -> Profile:
-    source = documents.read_mapping(path)
-    source["name"] = str(source.get("name") or path.stem).lower()
-    ids: set[str] = set()
-    rules = source.get("rules")
-    for number, raw in enumerate(rules if isinstance(rules, list) else (), 1):
-        label = raw.get("id", number) if isinstance(raw, dict) else number
-        try:
-            rule = _checked(raw, Rule, fragments)
-            if rule.id in ids:
-                raise ValueError("another rule has this id")
-        except ValueError as error:
-            raise ValueError(f"rule {label!r}: {error}") from error
-        ids.add(rule.id)
-    profile: Profile = _checked(source, Profile, fragments)
-    if profile.extends is None:
-        if not profile.rules and not profile.layout.input:
-            raise ValueError("it has no `rules`, `layout.input` or `extends`")
-        return profile
-    if profile.extends not in bundled:
-        raise ValueError(f"`extends` must be one of {', '.join(bundled)}")
-    base = bundled[profile.extends]
-    # Under a new name it is another agent, which must not claim the base's processes.
-    inherited = base if profile.name == profile.extends else {}
-    merged = {
-        **inherited,
+def _merged(base: dict[str, Any], source: dict[str, Any]) -> dict[str, Any]:
+    """Under a new name it is another agent, which has only the base's screens and keys."""
+    kept = base if source["name"] == base["name"] else {k: base[k] for k in _LOOKS if k in base}
+    rules = source.get("rules") or []
+    ids = {rule["id"] for rule in rules}
+    return {
+        **kept,
         **source,
-        "layout": base["layout"] | source.get("layout", {}),
-        "rules": [*(rules or ()), *(rule for rule in base["rules"] if rule["id"] not in ids)],
+        "layout": base.get("layout", {}) | source.get("layout", {}),
+        "rules": [*rules, *(rule for rule in base.get("rules", ()) if rule["id"] not in ids)],
     }
-    return msgspec.convert(_expanded(merged, fragments), Profile)
 
 
-def _checked(source: Any, kind: type[Rule | Profile], fragments: dict[str, str]) -> Any:
-    source = _expanded(source, fragments)
-    try:
-        converted = msgspec.convert(source, kind)
-    except msgspec.ValidationError as error:
-        raise ValueError(str(error).replace("`$.", "`")) from error
-    for key, text in _patterns(source):
-        try:
-            pattern(f"(?:{text})" if key in ("process", "signs") else text)  # these get joined
-        except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(f"`{key}` is not a regular expression: {error}") from error
-    return converted
+def _is_plain(source: str) -> bool:
+    return source.replace("-", "").isalnum()
+
+
+def _may_fit(source: str, program: str) -> bool:
+    """By its first letters, which spares compiling it."""
+    start = _START.match(source)
+    return "|" in source or start is None or start[0] in program
 
 
 def _patterns(node: Any, key: str = "") -> Iterator[tuple[str, str]]:
@@ -144,7 +194,3 @@ def _fragment(name: str, fragments: dict[str, str]) -> str:
     if name not in fragments:
         raise ValueError(f"%{{{name}}} is not one of {', '.join(fragments)}")
     return f"(?:{fragments[name]})"
-
-
-def _path_pattern(names: tuple[str, ...]) -> str:
-    return f"(?:^|/)(?:{'|'.join(names)})$"

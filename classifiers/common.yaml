@@ -3,10 +3,20 @@
 # Patterns that any profile can use as %{name}.
 fragments:
   rule: '─{8,}'
+  border: '─{2}(?:.*─)?$'  # a rule, which may hold a label
   braille: '[⠁-⣿]'
   shell_prompt: '(?:\(\S{1,60}\) )?(?:[\w.@-]{1,80}[: ][~/\w][^\n$#%]{0,200}|\[[^\]\n]{1,200}\]|(?:ba|z)?sh-[\d.]{1,8})?[$#%]'
   lasting_error: '\b40[0-4]\b|api key|logged in|/login|authenticat|unauthori[sz]ed|credit|billing|context (?:limit|low|window|length)|too long|too large|input length|certificate'
   usage_limit: "(?:usage|session|weekly|hour|spend|opus|sonnet) limit|hit your (?:\\S{1,20} ){0,3}limit|out of (?:extra usage|(?:usage )?credits)|quota|RESOURCE_EXHAUSTED"
+
+# A profile may replace any of these.
+phrases:
+  folded: '\[(?:Pasted|paste #|Paste #|📄|\.\.\.Truncated)[^\]]{0,60}\]'
+  leaves: '/(?:ex(?:it?)?|q(?:u(?:it?)?)?)|exit|quit|:w?q!?'
+  farewell: '(?:Resume|To (?:resume|continue)) this session|To reconnect, run|Continue +\w+ -s |⎿ +(?:Goodbye|See ya|Bye|Catch you later)|Agent powering down'
+  progress: '[\d.]{1,9}k? tokens'
+  resumes_itself: '(?i)continu\w+ automatically'
+  limit_lifted: 'limit has reset'
 
 # Signs that the agent has gone. They count only when no process shows that it is alive.
 exited:
@@ -63,14 +73,14 @@ rules:
   - id: error-is-a-rate-limit
     refines: ERRORED
     region: last
-    says: '\b429\b|rate.?limit|too many requests'
+    says: '\b429\b|rate.?lim|too many requests'
     unless: [{region: last, says: 'credit balance|billing|too large'}]
     state: RATE-LIMITED
     passing: true
   - id: error-is-about-login
     refines: ERRORED
     region: last
-    says: '\b40[13]\b|api key|logged in|/login|authenticat|unauthori[sz]ed|token (?:has )?(?:expired|revoked)'
+    says: '\b40[13]\b|api key|auth_error|logged in|/login|authenticat|unauthori[sz]ed|token (?:has )?(?:expired|revoked)'
     state: ERRORED
     reason: auth
   - id: error-is-about-billing

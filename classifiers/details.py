@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from zlib import crc32
 
 from classifiers.durations import seconds_in
-from classifiers.profile import Mode, pattern
+from classifiers.profile import Mode, Phrases, pattern
 from classifiers.reading import StatusLine
 from classifiers.regions import Division, Region
 from classifiers.states import BUSY, State
@@ -42,7 +42,7 @@ def mode(division: Division, modes: Sequence[Mode]) -> str | None:
     if box is None or box.form.read_only or not any(each.shows for each in modes):
         return None
     screen = division.regions["screen"]
-    around = f"{screen.until(box.start).tail(2).text}\n{division.regions['footer'].text}"
+    around = f"{screen.until(box.prompt).tail(3).text}\n{screen.since(box.stop - 1).text}"
     shown = (each for each in modes if each.shows and pattern(each.shows).search(around))
     return next((each.name for each in (*shown, *(m for m in modes if not m.shows))), None)
 
@@ -60,13 +60,13 @@ def status_line(region: Region | None) -> StatusLine:
     )
 
 
-def digests(division: Division, state: State) -> tuple[int, int]:
+def digests(division: Division, state: State, phrases: Phrases) -> tuple[int, int]:
     """The digest and the progress of a screen. Wrapping and animation change neither."""
     regions = division.regions
     words = _words(division.transcript.text)
     status = regions.get("status")
     # A count of tokens is the only sign of progress while a model thinks.
-    tokens = pattern(r"[\d.]{1,9}k? tokens").search(status.rows[0]) if status else None
+    tokens = pattern(phrases.progress).search(status.rows[0]) if status else None
     progress = crc32(words + (tokens[0].encode() if tokens else b""))
     dialog = regions.get("dialog")
     if dialog is None or state in BUSY:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 from classifiers.details import ending_digest
-from classifiers.menus import Menu, Option, find_buttons, find_list, unboxed, wraps
+from classifiers.menus import Menu, Option, find_list, unboxed, wraps
 from classifiers.profile import Layout, TrustMenu, pattern
 from classifiers.prose import BORDERS, lines_of
 from classifiers.reading import Dialog, Hit
@@ -29,7 +29,7 @@ def read_dialog(
     else:
         return None
     menu = division.menu or _unpointed_menu(screen, region, layout)
-    said, framed = _said(screen, region, top, menu, layout)
+    said, framed = _said(division.rows, region, top, menu, layout)
     lines = _unwrapped(_without_hints(said, layout.hint), screen.width)
     at = _question_among(lines, framed, menu is not None, decider.row)
     if not framed:  # what comes before the question may be transcript
@@ -67,14 +67,12 @@ def accepted_option(division: Division, trust: TrustMenu) -> int | None:
     others = [label for label in labels if pattern(trust.others).fullmatch(label)]
     if len(accepted) != 1 or not others or len(others) != len(labels) - 1:
         return None
-    hint = division.regions["screen"].since(menu.stop).prose.strip("╰╯└┘─ ")
+    hint = division.regions["dialog"].since(menu.stop).prose.strip("╰╯└┘─▁ ")
     return accepted[0] if pattern(f"(?i){trust.below}").fullmatch(hint) else None
 
 
 def _unpointed_menu(screen: Screen, dialog: Region, layout: Layout) -> Menu | None:
     """Options that only a colour marks, or nothing does."""
-    if layout.buttons and (menu := find_buttons(screen, dialog.numbers[-6:], layout.buttons)):
-        return menu
     lines = lines_of(dialog.tail(60))
     for at in list(reversed(lines))[:6]:
         if lines[at].endswith("?") and not lines[at][0].isdigit():
@@ -95,15 +93,17 @@ def _unpointed_menu(screen: Screen, dialog: Region, layout: Layout) -> Menu | No
 
 
 def _said(
-    screen: Screen, dialog: Region, top: int | None, menu: Menu | None, layout: Layout
+    rows: list[str], dialog: Region, top: int | None, menu: Menu | None, layout: Layout
 ) -> tuple[Region, bool]:
     """The rows above the options, and whether it is known that none of them is transcript."""
-    above = dialog.until(menu.start) if menu else dialog
+    # A question and its keys can share a row.
+    asks_too = menu is not None and menu.keyed and "?" in rows[menu.start]
+    above = dialog.until(menu.start + asks_too) if menu else dialog
     stop = above.numbers[-1] + 1 if above.numbers else 0
     starts = pattern("|".join(filter(None, (layout.item, layout.entry, layout.turn))) or "(?!)")
-    floor = next((at for at in reversed(range(stop)) if starts.match(screen.rows[at])), None)
-    if floor is not None and not screen.rows[floor]:  # only blank rows part this agent's items
-        return Region(enumerate(screen.rows[floor:stop], floor)) if menu else above, True
+    floor = next((at for at in reversed(range(stop)) if starts.match(rows[at])), None)
+    if floor is not None and not rows[floor]:  # only blank rows part this agent's items
+        return Region(enumerate(rows[floor:stop], floor)) if menu else above, True
     if top is not None and (floor is None or floor <= top):
         return above, True
     above = above.since(floor or 0)

@@ -17,6 +17,10 @@ def parse(data: bytes) -> Any:
     return yaml.load(data, _Loader)
 
 
+def parse_each(data: bytes) -> list[Any]:
+    return list(yaml.load_all(data, _Loader))
+
+
 def read_mapping(path: Path) -> dict[Any, Any]:
     """The file's top-level mapping. Raises ValueError with the cause."""
     try:

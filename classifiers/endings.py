@@ -1,25 +1,22 @@
 """Reads what an agent that has gone left on its screen."""
 
-from classifiers.profile import pattern
+from classifiers.profile import Phrases, pattern
 from classifiers.prose import BORDERS
 from classifiers.screen import Screen
 
-_FAREWELL = (
-    r"(?:Resume|To (?:resume|continue)) this session|To reconnect, run|Continue +\w+ -s "
-    r"|⎿ +(?:Goodbye|See ya|Bye|Catch you later)|Agent powering down"
-)
 _CRASH = r"Killed|Terminated|Segmentation|Abort|\bpanic|\w*Error\b|FATAL|Traceback|^\s+at \S"
 _PROMPT = r"[$#%❯➜]$|^Pane is dead"
-_FURNITURE = r"^[❯›>](?: |$)|\? for shortcuts|(?i:shift ?\+ ?tab)|ctrl\+p commands|mode on\b"
+_FURNITURE = r"^[❯›>](?: |$)|\? for shortcuts|(?i:\b(?:shift|ctrl) ?\+ ?\w)|mode on\b"
 _LINES, _LENGTH = 3, 300
 
 
-def says_farewell(screen: Screen) -> bool:
-    return bool(pattern(_FAREWELL).search(_end(screen))) and not shows_crash(screen)
+def says_farewell(screen: Screen, phrases: Phrases) -> bool:
+    _, *after = pattern(phrases.farewell).split(_end(screen))
+    return bool(after) and not pattern(_CRASH).search(after[-1])
 
 
 def shows_crash(screen: Screen) -> bool:
-    return bool(pattern(_CRASH).search(pattern(_FAREWELL).split(_end(screen))[-1]))
+    return bool(pattern(_CRASH).search(_end(screen)))
 
 
 def last_words(screen: Screen) -> str:

@@ -9,8 +9,9 @@ from msgspec import Struct
 from classifiers.profile import Layout, pattern
 from classifiers.screen import Screen
 
-_LEFT_BORDER = re.compile(r" {0,4}[│┃]")
+_LEFT_BORDER = re.compile(r" *[│┃]")
 _NUMBER = re.compile(r"(?:\[(.)\] )?(\d{1,2})\.(?: {1,2}\[(.)\](?: |$)| {0,2}(?=\S)|(?(1)$|(?!)))")
+_OTHER_NUMBER = re.compile(r"([ │┃→▶❯]{2,16})(?:\[(\d)\]|(\d) \(([●○])\)) ")
 _DECORATION = re.compile(r"[ ─▲▼]*")
 _MAX_ROWS = 80  # from the highlighted option to either end of its menu
 _MARGIN = 6  # agents wrap this near the edge, at most
@@ -22,6 +23,7 @@ class Option(Struct, frozen=True):
     row: int
     description: str = ""
     ticked: bool | None = None  # None unless it is one of a multiple choice
+    key: str = ""  # chooses it, in a menu that has no highlight
 
     @property
     def text(self) -> str:
@@ -45,6 +47,10 @@ class Menu(Struct, frozen=True):
         return None if self.selected is None else self.options[self.selected]
 
     @property
+    def keyed(self) -> bool:
+        return bool(self.options[0].key)
+
+    @property
     def multiple(self) -> bool:
         return any(option.ticked is not None for option in self.options)
 
@@ -64,11 +70,14 @@ def wraps(row: str, following: str, width: int) -> bool:
 
 def find_menu(rows: list[str], layout: Layout, width: int) -> Menu | None:
     """The menu around the lowest pointer. An earlier one is transcript, and is not looked for."""
-    pointer = pattern(rf" {{0,12}}[{re.escape(layout.pointers)}]( {{1,4}})(?=\S)")
+    pointer = pattern(rf"(?: *[│┃])? {{0,12}}[{re.escape(layout.pointers)}]( {{1,4}})(?=[^\s│])")
+    rows = [
+        _renumbered(row, layout.pointers[0]) if "(" in row or "[" in row else row for row in rows
+    ]
     for index in reversed(range(len(rows))):
-        row = unboxed(rows[index])
-        if not (found := pointer.match(row)):
+        if not (found := pointer.match(rows[index])):
             continue
+        row = unboxed(rows[index])
         near = _near(rows, index)
         near[index] = " " * found.end() + row[found.end() :]
         if _is_button(near[index], layout):
@@ -95,11 +104,11 @@ def find_list(screen: Screen, rows: list[str], last: int, layout: Layout) -> Men
     return Menu(menu.options, _shaded(screen, places), menu.stop, numbered=True)
 
 
-def find_buttons(screen: Screen, rows: Sequence[int], labels: str) -> Menu | None:
+def find_buttons(screen: Screen, rows: dict[int, str], labels: str) -> Menu | None:
     """Options that stand side by side, in the lowest of `rows` that has any."""
-    button = pattern(rf"(?:^[ │┃▌]*|(?<=\S) {{2,}})({labels})(?=  |$| │)")
+    button = pattern(rf"(?:^[ │┃▌]*|(?<=\S) {{2,}})(?:\d\. )?({labels})(?=  |$| │)")
     for at in reversed(rows):
-        found = list(button.finditer(screen.rows[at]))
+        found = list(button.finditer(rows[at]))
         if found[1:] and found[0].start() == 0:
             options = tuple(Option(n, each[1], at) for n, each in enumerate(found, 1))
             selected = _shaded(screen, [(at, each.start(1)) for each in found])
@@ -107,16 +116,41 @@ def find_buttons(screen: Screen, rows: Sequence[int], labels: str) -> Menu | Non
     return None
 
 
+def find_keyed(rows: dict[int, str], source: str) -> Menu | None:
+    """Options that each name the key that chooses them."""
+    found = [(at, each) for at, row in rows.items() for each in pattern(source).finditer(row)]
+    options = tuple(
+        Option(number, re.sub("[()]", "", each["label"]), at, key=each["key"].lower())
+        for number, (at, each) in enumerate(found, 1)
+    )
+    return Menu(options, None, options[-1].row + 1) if options[1:] else None
+
+
+def _renumbered(row: str, pointer: str) -> str:
+    """`[1] Yes` and `1 (●) Yes` in the usual form."""
+    if found := _OTHER_NUMBER.match(row):
+        start = f"{found[1][:-2]}{pointer} " if found[4] == "●" else found[1]
+        return f"{start}{found[2] or found[3]}. {row[found.end() :]}"
+    return row
+
+
 def _shaded(screen: Screen, places: Sequence[tuple[int, int]]) -> int | None:
-    """The one place whose background is not that of the options' surroundings."""
+    """The one place that stands out: from the others, from its surroundings, or as bold."""
     styles = {row: screen.styles(row) for row in {row for row, _ in places}}
     if any(column >= len(styles[row]) for row, column in places):
         return None
-    grounds = [styles[row][column].ground for row, column in places]
+    own = [styles[row][column] for row, column in places]
     around = Counter(styles[row][max(column - 2, 0)].ground for row, column in places)
     usual = around.most_common(1)[0][0]
-    odd = [at for at, ground in enumerate(grounds) if ground != usual]
-    return odd[0] if len(odd) == 1 else None
+    grounds = [style.ground for style in own]
+    for marked in (
+        [len(own) > 2 and grounds.count(ground) == 1 for ground in grounds],
+        [ground != usual for ground in grounds],
+        [style.bold for style in own],
+    ):
+        if sum(marked) == 1:
+            return marked.index(True)
+    return None
 
 
 def _near(rows: list[str], index: int) -> dict[int, str]:

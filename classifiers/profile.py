@@ -23,6 +23,22 @@ RegionName = Literal[
     "dialog",
     "menu",
 ]
+Format = Literal[
+    "claude",
+    "cline",
+    "codex",
+    "continue_cli",
+    "copilot",
+    "gemini",
+    "grok",
+    "hermes",
+    "kimi",
+    "opencode",
+    "openhands",
+    "pi",
+    "qwen",
+    "vibe",
+]
 Pause = Annotated[float, Meta(ge=0, le=5)]  # seconds
 
 
@@ -54,16 +70,34 @@ class InputBox(_Section, frozen=True):
     read_only: bool = False
 
 
+class Test(_Section, frozen=True):
+    """A region that is on screen and, if they are given, fits `match` and `says`."""
+
+    region: RegionName
+    match: str | None = None
+    says: str | None = None
+    rows: Annotated[int, Meta(ge=1)] | None = None
+
+
+class Condition(Test, frozen=True):
+    also: tuple[Test, ...] = ()
+    unless: tuple[Test, ...] = ()
+
+
 class Layout(_Section, frozen=True):
     """Where the parts of a screen begin. docs/profiles.md describes each key."""
 
     input: tuple[InputBox, ...] = ()
     covered: str | None = None
     placeholder: str | None = None
-    placeholder_style: Literal["dim", "tinted"] | None = None
+    placeholder_style: Literal["dim", "tinted", "grey"] | None = None
     other_mode: str | None = None
     subagent_view: str | None = None
     hidden_agents: str | None = None
+    obscured: tuple[Condition, ...] = ()
+    sidebar: str | None = None
+    overlay: str | None = None
+    asking: str | None = None
     trim: str | None = None
     turn: str | None = None
     entry: str | None = None
@@ -75,19 +109,11 @@ class Layout(_Section, frozen=True):
     hint: str | None = None
     cut: str | None = None
     buttons: str | None = None
+    keyed: str | None = None
     finish: str | None = None
     submit: str | None = None
     field: str | None = None
     pointers: Annotated[str, Meta(min_length=1)] = "❯›>"
-
-
-class Test(_Section, frozen=True):
-    """A region that is on screen and, if they are given, fits `match` and `says`."""
-
-    region: RegionName
-    match: str | None = None
-    says: str | None = None
-    rows: Annotated[int, Meta(ge=1)] | None = None
 
 
 class TrustMenu(_Section, frozen=True):
@@ -99,12 +125,10 @@ class TrustMenu(_Section, frozen=True):
     trusts: Literal["folder", "repository"] = "folder"  # how far the answer reaches
 
 
-class Rule(Test, frozen=True, kw_only=True):
+class Rule(Condition, frozen=True, kw_only=True):
     id: str
     state: State
     reason: str | None = None
-    also: tuple[Test, ...] = ()
-    unless: tuple[Test, ...] = ()
     refines: State | None = None
     unsure: bool = False
     passing: bool = False  # an error that another try may get past
@@ -126,6 +150,7 @@ class Choosing(_Section, frozen=True):
     text: str | None = None  # the label of an option that needs text
     note: str | None = None  # of one that may have some
     opens_text: bool = False  # Enter opens the option's field
+    enter_after_key: bool = False  # an option's own key does not submit it
     tick: Literal["space", "enter"] = "space"
     done: Literal["finish", "enter", "tab"] = "finish"  # what ends a multiple choice
 
@@ -133,7 +158,7 @@ class Choosing(_Section, frozen=True):
 class Files(_Section, frozen=True):
     """Where an agent keeps its conversations."""
 
-    format: Literal["claude", "codex", "gemini", "qwen", "opencode"]
+    format: Format
     folders: tuple[str, ...]  # the first whose variables the agent's process has
 
 
@@ -158,17 +183,46 @@ class Restart(_Section, frozen=True):
     resumes_mode: bool = False
 
 
-class Profile(_Section, frozen=True):
+class Phrases(_Section, frozen=True):
+    """Words of an agent's that mean something to babysit, whatever the state."""
+
+    folded: str = "(?!)"  # stands for a long paste
+    leaves: str = "(?!)"  # a whole message that ends the agent
+    farewell: str = "(?!)"
+    resumes_itself: str = "(?!)"
+    limit_lifted: str = "(?!)"
+    progress: str = "(?!)"  # in its status, when nothing else moves
+
+
+class Later(_Section, frozen=True):
+    """What differs from some version on."""
+
+    version: str
+    files: Files | None = None
+    restart: Restart | None = None
+
+
+class Marks(_Section, frozen=True):
+    """How to know an agent."""
+
     name: str
-    extends: str | None = None
-    command: str | None = None  # what starts the agent, if not its name
     process: tuple[str, ...] = ()
     signs: tuple[str, ...] = ()
+    likeness: tuple[str, ...] = ()  # signs that other programs have too
     title: str | None = None
+
+
+class Profile(Marks, frozen=True):
+    extends: str | None = None
+    command: str | None = None  # what starts the agent, if not its name
+    newest: str | None = None  # of the versions that have been seen
+    folder_flags: str | None = None  # give it a folder that it does not change to
     submit_during_turn: Literal["never", "tab", "enter"] = "never"  # a key that no dialog takes
     paste_pause: Pause = 0.3  # an Enter that follows a paste sooner is taken for a part of it
     choosing: Choosing | None = None  # without it, no dialog but trust is answered
     files: Files | None = None
     restart: Restart | None = None
+    later: Later | None = None
+    phrases: Phrases = Phrases()
     layout: Layout = msgspec.field(default_factory=Layout)
     rules: tuple[Rule, ...] = ()

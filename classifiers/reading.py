@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from classifiers.menus import Menu
-from classifiers.profile import Rule, TrustMenu
+from classifiers.profile import Phrases, Rule, TrustMenu
 from classifiers.states import LONG_TURN, State
 
 
@@ -45,6 +45,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     activity: str = ""
     hits: tuple[Hit, ...] = ()  # the rule that decided, then any that refined it
     unsure: bool = False  # the same frame could also be a turn that is still running
+    obscured: bool = False  # it is covered or scrolled, so a turn may be running unseen
     regions: dict[str, list[int]] = {}
     box_rows: tuple[int, int] | None = None  # the prompt and last row of a box that takes messages
     subagent_view: bool = False  # the box is a subagent's
@@ -58,6 +59,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     turn_seconds: float | None = None
     notice: str = ""  # a limit's own words, which may hold the time of its reset
     status_line: StatusLine = StatusLine()
+    phrases: Phrases = Phrases()
     digest: int = 0  # a digest of the dialog, or of how the transcript ends
     progress: int = 0  # a digest of all but the spinner and timers
 

@@ -5,9 +5,12 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from classifiers.menus import Menu, find_menu, unboxed
+from classifiers.menus import Menu, find_buttons, find_keyed, find_menu, unboxed
+from classifiers.panels import overlay, without_sidebar
 from classifiers.profile import InputBox, Layout, RegionName, pattern
 from classifiers.screen import Screen
+
+_ASKING_ROWS = 12
 
 
 class Region:
@@ -70,6 +73,7 @@ def marks_box(source: str | None, screen: Screen, box: Box | None) -> bool:
 class Division(Struct, frozen=True):
     regions: dict[RegionName, Region]  # a region that is not on screen is absent
     transcript: Region
+    rows: list[str]  # without a sidebar, a scrollbar or what surrounds an overlay
     box: Box | None
     menu: Menu | None
     top: int | None  # the row that may be the top of a dialog
@@ -85,6 +89,15 @@ def divide(screen: Screen, layout: Layout) -> Division:
         regions["cursor"] = _span(rows, at, at + 1)
     menu = top = None
     box = find_box(screen, layout)
+    if (
+        window := overlay(screen, layout.overlay, (box.start, box.stop) if box else None)
+    ) is not None:
+        rows, box = window, None
+    elif (
+        box and _last(layout.asking, rows, max(box.start - _ASKING_ROWS, 0), box.start) is not None
+    ):
+        rows, box = rows[: box.start], None
+    rows = without_sidebar(rows, layout.sidebar, box.start if box else len(rows))
     if box:
         regions["footer"] = _span(rows, box.prompt if box.form.read_only else box.stop, len(rows))
         if box.form.crop:  # a sidebar shares these rows
@@ -96,6 +109,7 @@ def divide(screen: Screen, layout: Layout) -> Division:
         menu = find_menu(rows, layout, screen.width)
         if menu and not menu.numbered and _continues_below(rows, menu.stop, layout):
             menu = None  # a past prompt of several rows
+        menu = _menu_in_a_row(screen, rows, layout) or menu
         top = _last(layout.dialog, rows, 0, menu.start if menu else len(rows))
         regions["dialog"] = _span(rows, top or 0, len(rows))
         if menu:
@@ -115,7 +129,7 @@ def divide(screen: Screen, layout: Layout) -> Division:
     regions["turn"] = _span(above, start, stop)
     last = _last(layout.item or layout.entry, above, start, stop)
     regions["last"] = _span(above, start if last is None else last, stop)
-    return Division(regions, _span(above, 0, stop), box, menu, top)
+    return Division(regions, _span(above, 0, stop), rows, box, menu, top)
 
 
 def find_box(screen: Screen, layout: Layout) -> Box | None:
@@ -141,7 +155,9 @@ def find_box(screen: Screen, layout: Layout) -> Box | None:
 
 def _lowest_box(rows: list[str], form: InputBox) -> Box | None:
     is_prompt = pattern(form.prompt).match
-    for prompt in reversed(range(len(rows))):
+    # With no prompt sign, the row below its lower edge would pass for a box.
+    edge = _last(form.bottom, rows, 0, len(rows)) if is_prompt("") and form.bottom else None
+    for prompt in reversed(range(edge or len(rows))):
         if is_prompt(rows[prompt]) and (
             form.top is None or (prompt > 0 and pattern(form.top).match(rows[prompt - 1]))
         ):
@@ -178,7 +194,20 @@ def _input_regions(
     else:
         ghost = bool(layout.placeholder and pattern(layout.placeholder).fullmatch(typed.prose))
         ghost = ghost or (layout.placeholder_style == "tinted" and screen.is_tinted(*first_row))
+        ghost = ghost or (layout.placeholder_style == "grey" and screen.is_muted(*first_row))
     return {"input": typed, "placeholder" if ghost else "draft": typed}
+
+
+def _menu_in_a_row(screen: Screen, rows: list[str], layout: Layout) -> Menu | None:
+    """Near the end of a screen: buttons, or options that name their keys."""
+    if not (layout.buttons or layout.keyed):
+        return None
+    filled = [at for at, row in enumerate(rows) if row.strip(" │┃")]
+    end = {at: rows[at] for at in filled[-7:]}
+    keyed = {at: row for at, row in end.items() if screen.cursor_row in (None, at, at + 1)}
+    return (find_buttons(screen, end, layout.buttons) if layout.buttons else None) or (
+        find_keyed(keyed, layout.keyed) if layout.keyed else None
+    )
 
 
 def _continues_below(rows: list[str], start: int, layout: Layout) -> bool:

@@ -2,25 +2,39 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from classifiers import details
 from classifiers.activity import clipped, describe
 from classifiers.catalog import GENERIC, Catalog
 from classifiers.dialogs import accepted_option, read_dialog
 from classifiers.identify import identify
-from classifiers.profile import Profile, Rule, Test, pattern
+from classifiers.profile import Condition, Layout, Profile, Rule, Test, pattern
 from classifiers.questions import closing_question
 from classifiers.reading import Hit, Reading
 from classifiers.regions import Division, Region, divide, marks_box, takes_messages
 from classifiers.screen import Screen
-from classifiers.states import QUESTION, State
+from classifiers.states import BUSY, QUESTION, RESTING, State
 
 _NO_ROW = -1
+_PLAIN = (*BUSY, State.TUI_BLOCKED, State.DEAD)  # states that show, whatever is covered
 
 
 def classify(screen: Screen, catalog: Catalog, agent: str | None = None) -> Reading:
     """Read a screen whose process is not known to be alive."""
-    profile = catalog.named(agent) if agent else identify(screen, catalog)
-    return read(screen, profile, catalog.exited)
+    profile, sure = (catalog.named(agent), True) if agent else identify(screen, catalog)
+    reading = read(screen, profile, catalog.exited)
+    if reading.state in RESTING and not sure:  # another program may well be at work
+        return replace(reading, state=State.UNKNOWN, reason=None, activity="", hits=(), asks="")
+    return reading
+
+
+def read_error(text: str, profile: Profile) -> tuple[State, str | None]:
+    """The state and its reason, for an error that is not on screen."""
+    last = Region(enumerate(text.split("\n")))
+    division = Division({"last": last}, last, [], None, None, None)
+    hit = _first_fit(division, (rule for rule in profile.rules if rule.refines is State.ERRORED))
+    return (hit.rule.state, hit.rule.reason) if hit else (State.ERRORED, "api")
 
 
 def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Reading:
@@ -36,7 +50,7 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
     regions, box = division.regions, division.box
     if asks := closing_question(regions["turn"]) if state is State.COMPLETED else "":
         reason, activity = QUESTION, clipped(asks)
-    digest, progress = details.digests(division, state)
+    digest, progress = details.digests(division, state, profile.phrases)
     return Reading(
         agent=profile.name,
         state=state,
@@ -44,6 +58,7 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
         activity=activity,
         hits=tuple(fitted),
         unsure=bool(fitted) and fitted[0].rule.unsure,
+        obscured=state not in _PLAIN and _is_obscured(division, profile.layout),
         regions={name: region.numbers for name, region in regions.items()},
         box_rows=(box.prompt, box.stop - 1)
         if box and takes_messages(screen, box, profile.layout)
@@ -61,6 +76,7 @@ def read(screen: Screen, profile: Profile, first: tuple[Rule, ...] = ()) -> Read
         status_line=details.status_line(
             regions["screen"].tail(5) if profile.name == GENERIC else regions.get("footer")
         ),
+        phrases=profile.phrases,
         digest=digest,
         progress=progress,
     )
@@ -76,15 +92,29 @@ def _decide(division: Division, rules: tuple[Rule, ...]) -> list[Hit]:
 
 def _first_fit(division: Division, rules: Iterable[Rule]) -> Hit | None:
     for rule in rules:
-        row = _find(division, rule)
-        if (
-            row is not None
-            and all(_find(division, test) is not None for test in rule.also)
-            and all(_find(division, test) is None for test in rule.unless)
-            and (rule.answer is None or accepted_option(division, rule.answer) is not None)
+        row = _holds(division, rule)
+        if row is not None and (
+            not rule.answer or accepted_option(division, rule.answer) is not None
         ):
             return Hit(rule, None if row == _NO_ROW else row)
     return None
+
+
+def _holds(division: Division, condition: Condition) -> int | None:
+    row = _find(division, condition)
+    holds = (
+        row is not None
+        and all(_find(division, test) is not None for test in condition.also)
+        and all(_find(division, test) is None for test in condition.unless)
+    )
+    return row if holds else None
+
+
+def _is_obscured(division: Division, layout: Layout) -> bool:
+    """Whether the place where a running turn would show is covered, or scrolled away."""
+    box = division.box
+    squeezed = box is not None and "draft" in division.regions and box.start < 3 < box.stop - 8
+    return squeezed or any(_holds(division, each) is not None for each in layout.obscured)
 
 
 def _find(division: Division, test: Test) -> int | None:

@@ -14,7 +14,8 @@ _INVISIBLE = re.compile("[\u200b\ufe0e\ufe0f]")
 _COLOUR = re.compile("(?:([39])|4|10)[0-8](?::.*)?")
 _SWITCHES: dict[str, dict[str, Any]] = {
     "2": {"dim": True},
-    "22": {"dim": False},
+    "1": {"bold": True},
+    "22": {"dim": False, "bold": False},
     "7": {"inverse": True},
     "27": {"inverse": False},
     "39": {"tint": ""},
@@ -24,6 +25,7 @@ _SWITCHES: dict[str, dict[str, Any]] = {
 
 class Style(NamedTuple):
     dim: bool = False
+    bold: bool = False
     inverse: bool = False
     tint: str = ""  # the colour of the text, if it is not the terminal's own
     shade: str = ""  # the same for the background
@@ -79,6 +81,11 @@ class Screen:
         head, *rest = self._styles(row, start, stop) or [Style()]
         return bool(any(head.ground) and rest) and all(style.tint for style in rest)
 
+    def is_muted(self, row: int, start: int, stop: int) -> bool:
+        """Whether they hold only text that is dim or grey."""
+        styles = self._styles(row, start, stop)
+        return bool(styles) and all(s.dim or _is_grey(s.tint) for s in styles[len(styles) > 1 :])
+
     def styles(self, row: int) -> list[Style]:
         """One for each character of the row."""
         return [style for _, style in self._cells(row)]
@@ -97,6 +104,15 @@ class Screen:
                 style = _restyled(style, piece)
             else:
                 yield from ((character, style) for character in _INVISIBLE.sub("", plain(piece)))
+
+
+def _is_grey(tint: str) -> bool:
+    match [int(part) for part in re.findall(r"\d{1,3}", tint)]:
+        case [38, 2, *colour] if colour:
+            return max(colour) - min(colour) < 40 and 60 < max(colour) < 175
+        case [38, 5, number]:
+            return number in (8, 59, 60, 66, 102, 103, 145) or 238 <= number <= 248
+    return tint == "90"
 
 
 @lru_cache(4096)

@@ -1,13 +1,14 @@
 # Antigravity CLI, written from descriptions of its interface: no capture of it is among the fixtures.
 name: antigravity
-command: agy
-process: ['agy', 'antigravity(?:-cli)?']
+process: [agy, antigravity, antigravity-cli]
 signs:
   - '^.{0,24}Antigravity CLI'
   - '^ {0,4}↑/↓ Navigate · '
   - '^Requesting permission for:'
   - '^ {0,2}(?:\? for shortcuts|esc to cancel) {3,}(?:Gemini|Claude|GPT)\b'
   - '^─{8}.*\n>(?: .*)?\n─{8}.*\n(?:\? for shortcuts| {0,2}esc to cancel)'
+---
+command: agy
 submit_during_turn: never  # its dialogs have not been tried
 
 layout:

@@ -1,21 +1,26 @@
 # Claude Code. Its own lines start in column 0; answers, tool output and drafts are indented.
 name: claude
 process:
-  - 'claude(?:\.exe)?'
+  - claude
+  - claude-code
   - '\d+\.\d+\.\d+'  # the native installer names the file after the version
   - '@anthropic-ai/claude-code(?:/[\w./-]+|@\S+)?'
-title: '^[✳⠂⠐◐◑] '
+title: '^[✳⠂⠐◐◑] (?!Qwen - )'
 signs:
   - '^(?:│[ \xa0])?[❯>]\xa0'
-  - '^─{2}.*\n❯(?: |$)'
-  - '^[●⏺∷∴] \S'
   - '^[·✢✳*✶✻✽] \w[^\n]{0,80}(?:…| for \d)'
   - '^ (?:Security notes:|Choose the text style)'
   - '^.{0,16}(?:Claude Code v\d|Welcome to Claude Code)'
   - '^  (?:⏵⏵ \w|⏸ \w+ mode on)'
-  - '^  (?:working · )?Showing detailed transcript'
-  - '^(?:│ | {0,3})❯ (?:\d\. )?(?:Yes|No|Claude account|Stop and wait)\b'
-  - '^ {0,3}(?:[Ee]nter to (?:confirm|select) [·․]|Esc to (?:cancel|exit)|tab to amend|↑/↓ to navigate)'
+  - '^  (?:[\w ]{1,20} · )?Showing detailed transcript'
+  - '^(?:│ | {0,3})❯ (?:\d\. )?(?:Claude account|Stop and wait)\b'
+  - '^ {0,3}(?:[Ee]nter to (?:confirm|select) [·․]|Esc to (?:cancel|exit)|tab to amend)'
+likeness:
+  - '^─{2}.*\n❯(?: |$)'
+  - '^[●⏺∷∴] \S'
+  - '^(?:│ | {0,3})❯ (?:\d\. )?(?:Yes|No)\b|^ {0,3}↑/↓ to navigate'
+---
+newest: 2.1.358
 submit_during_turn: never  # 2.1.100 and earlier take Enter for Yes
 paste_pause: 0  # it draws a paste only once that is over
 choosing:
@@ -40,9 +45,9 @@ restart:
 
 layout:
   input:
-    - {top: '─{2}.*─$', prompt: '[❯>!#](?: |$)', bottom: '%{rule}'}
+    - {top: '%{border}', prompt: '[❯>!#](?: |$)', bottom: '%{rule}|%{border}'}
     - {top: '╭─', prompt: '│ [>!#] ', bottom: '╰─'}  # 1.x
-    - {top: '%{rule}', prompt: '  (?:\w+ · )?Showing detailed', read_only: true}  # ctrl+o
+    - {top: '%{rule}', prompt: '  (?:[\w ]{1,20} · )?Showing detailed', read_only: true}  # ctrl+o
     - {top: '%{rule}', prompt: '[❯>](?: (?!\d{1,2}\. )|$)', footer_rows: 0}  # a screen cut short
     - {prompt: '❯$', footer_rows: 4}
   covered: '%{rule}|[╭▔]|(?:│ | {0,3})❯ \d{1,2}\. '
@@ -50,6 +55,10 @@ layout:
   placeholder: 'Try ".*|Press up to edit queued.*|Send a message to try again|Once fixed, send.*'
   other_mode: '(?:│ )?[!#]'
   subagent_view: '❯ Message @\S+…$|[ ❯] ◯ main(?: |$)'
+  obscured:
+    - {region: screen, match: 'to bottom \(ctrl\+end\)|\d new messages? \(ctrl\+end\)'}
+    - {region: draft, match: '\A/\S*\Z|(?:^| )@\S*\Z'}  # completions cover the spinner
+    - {region: dialog, match: '\A.*\n.*(?:mode|edits|permissions) on'}  # a long draft has lost its prompt
   turn: '[❯>] \S|╭─| ?[▀-▟].{0,12}Claude Code v'  # a prompt, or the banner
   entry: '[❯>∷] |[●⏺] (?![\w-]+…(?: \(|$))|%{rule}'
   item: '[❯>∷●⏺] |  ⎿|%{rule}'
@@ -104,12 +113,13 @@ rules:
     reason: login
   - id: setup-menu
     region: menu
-    says: 'No \(recommended\)|Yes, I accept|Dark mode|default permission mode|recommended settings|MCP servers? in this project'
+    says: 'No \(recommended\)|Yes, I accept|Dark mode|default permission mode|recommended settings|MCP servers? in this project|external imports|without these settings'
+    unless: [{region: dialog, says: 'Search settings'}]
     state: TUI-BLOCKED
     reason: setup
   - id: permission
     region: dialog
-    says: 'Do you want to |requires approval'
+    says: 'Do you want to |requires approval|tab to amend'
     also: [{region: menu}]
     state: TUI-BLOCKED
     reason: permission
@@ -118,6 +128,19 @@ rules:
     says: 'Press Enter to continue\W?$|Choose the text style'
     state: TUI-BLOCKED
     reason: setup
+  - id: permission-out-of-sight
+    region: screen
+    rows: 2
+    match: '^ +Waiting for your answer \(ctrl|^  dialog waiting · '
+    state: TUI-BLOCKED
+    reason: permission
+  - id: page  # of a command such as /help or /status
+    region: dialog
+    rows: 3
+    says: 'to navigate|esc to (?:cancel|close|clear|dismiss)'
+    unless: [{region: menu}, {region: status, says: '^\S [^(]{1,200}…'}]
+    state: TUI-BLOCKED
+    reason: question
   - id: permission-behind-a-draft  # 2.1.358 keeps the input box, and highlights no option
     region: last
     match: '\A%{rule}'
@@ -159,7 +182,7 @@ rules:
     state: WORKING
   - id: background-agent
     region: status
-    says: '^\S Waiting for \d+ (?:background|dynamic)|^[^⎿]{1,80}\d (?:local |background )?agents? still running'
+    says: '^\S Waiting for \d+ (?:background|dynamic)|^[^⎿]{1,80}\d (?:local |background |MCP )?(?:agent|workflow|(?<=MCP )task)s?[\w, ]{0,30} still running'
     unless: [{region: menu}]
     state: WORKING
     reason: background-agent
@@ -183,7 +206,7 @@ rules:
     reason: usage-limit
   - id: error
     region: last
-    says: '^[⎿∷●⏺] (?:API Error\b[: ]|Invalid API key|Not logged in|Please run /login|OAuth token|Login expired|Credit balance (?:is )?too low|Context (?:limit reached|low)|Prompt is too long|Request timed out|Unable to connect to API)'
+    says: '^[⎿∷●⏺] (?:API Error\b[: ]|Invalid API key|Not logged in|Please run /login|OAuth token|Login expired|Credit balance (?:is )?too low|Context (?:limit reached|low)|Prompt is too long|Request timed out|Unable to connect to API)|^∷ (?!Interrupt|User )'
     also: [{region: input}]
     state: ERRORED
     reason: api
@@ -196,6 +219,13 @@ rules:
     region: last
     says: '^[⎿∷] ?(?:Interrupt(?:ed?)?(?: ?·|$| by user| What)|User (?:rejected|declined)|No \(tell Claude)'
     also: [{region: input}]
+    state: IDLE
+    reason: interrupted
+  - id: plan-rejected-with-its-top-off-screen
+    region: last
+    match: '^ {5}╰─+╯\Z'
+    also: [{region: input}]
+    unless: [{region: status}]
     state: IDLE
     reason: interrupted
   - id: compacted
@@ -262,6 +292,6 @@ rules:
     refines: COMPLETED
     region: status
     says: '\d (?:shells?|monitors?) still running'
-    unless: [{region: footer, says: 'for shortcuts'}]  # the marker is never redrawn
+    unless: [{region: footer, match: '^(?!.*Showing detailed).*for shortcuts'}]  # the marker is never redrawn
     state: COMPLETED
     reason: background-shell

@@ -1,15 +1,20 @@
 # Codex CLI. Past prompts, the input and most highlighted options all start with `› ` in column 0.
 name: codex
 process:
-  - 'codex(?:\.js|-(?:x86_64|aarch64)-[\w-]+)?'
+  - codex
+  - 'codex-(?:x86_64|aarch64)-[\w-]+'
   - '@openai/codex(?:@\S+)?'
 title: '^\[ [!.] \] Action Required'
 signs:
-  - '^(?:›(?: |$)|▌)'
-  - '^[•◦■] \S'
   - '^.{0,6}(?:>_ (?:OpenAI Codex|You are using)|Welcome to Codex|You are running Codex)'
   - '^  (?:Press enter to (?:confirm(?: or\n.*)?|continue)|tab to add notes|t trust all|enter(?:/esc)? (?:continue|select|confirm) ·)'
-  - '^  (?:← for agents|.{0,200}\d% context left)'
+  - '^(?:  (?:← for agents|.{0,200}\d% (?:context )?left|\S+ \w+ ·\s[~/]|Worked for [<\d])|⏎ send|› Ask Codex)'
+likeness:
+  - '^(?:›(?: |$)|▌)'
+  - '^[•◦■] \S'
+---
+newest: 0.177.4
+folder_flags: '--cd|-C'
 submit_during_turn: tab  # it queues, and submits at rest; no dialog takes it or a paste
 choosing:
   note: 'None of the above'
@@ -41,10 +46,12 @@ layout:
   other_mode: '!'
   subagent_view: '› Viewing sub-agent'
   hidden_agents: '  .* · Main \[default\]'  # a subagent can ask for permission after the turn has ended
+  obscured: [{region: screen, match: '↓ Back to bottom|enter/esc latest'}]
   turn: '[›▌] \S|(?:│ |  )>_ OpenAI Codex|>_ You are using'
   entry: '[›▌■✗] |> \S|• (?!Queued follow-up|Messages to be submitted)'
   item: '[›▌■✗•] |> \S|🖐'
-  status: '[•◦] .{0,200}\((?:\d+[hms] ?){1,3}(?:•|…|$)| {1,2}[\w▌].{0,200}\(\d+[hms][^)]{0,12} • Esc|(?:─ |  )Worked for [<\d]'
+  # The bullet goes when animations are off, and the hint when no key interrupts.
+  status: '(?:[•◦] |(?=\w)).{0,200}\((?:\d+[hms] ?){1,3}(?:•|…|$|\)(?:$| ·))| {1,2}[\w▌].{0,200}\(\d+[hms][^)]{0,12} • Esc|(?:─ |  )Worked for [<\d]'
   lead: '^(?:• Proposed |[•▸] (?:Edit|Add|Delet)(?:ed|ing) |Would you like to |(?:Question|Field) \d+/\d)'
   cut: '^ +\[… \d+ lines\]|^ +\+ Show details'
   buttons: 'Yes|Always|No, provide feedback|No'
@@ -65,13 +72,7 @@ rules:
       below: 'Press enter to continue|enter continue(?: . (?:esc|\^c) \w+){0,2}'
   - id: permission
     region: menu
-    says: 'tell Codex what to do differently|Yes, proceed|No, provide feedback'
-    state: TUI-BLOCKED
-    reason: permission
-  - id: permission-in-a-row  # 0.40
-    region: dialog
-    rows: 3
-    match: '^▌ Yes   (?:Always|No)'
+    says: 'tell Codex what to do differently|Yes, proceed|No, provide feedback|Allow for this session'
     state: TUI-BLOCKED
     reason: permission
   - id: question
@@ -109,10 +110,25 @@ rules:
     state: TUI-BLOCKED
     reason: question
 
+  - id: page  # of a command such as /resume or /diff
+    region: dialog
+    rows: 3
+    says: '\besc (?:to )?(?:exit|back|close|cancel)|\bq (?:to )?(?:quit|close)'
+    unless: [{region: menu}]
+    state: TUI-BLOCKED
+    reason: question
+
   - id: starting
     region: status
     says: '^\S (?:Booting|Starting) MCP server'
     also: [{region: input}]
+    state: WORKING
+    reason: starting
+  - id: starting-by-its-title
+    region: title
+    match: '^%{braille} '
+    also: [{region: input}, {region: turn, match: '\A(?:│ |  )>_ OpenAI Codex'}]
+    unless: [{region: status}]
     state: WORKING
     reason: starting
   - id: spinner
@@ -147,6 +163,18 @@ rules:
     also: [{region: input}]
     state: ERRORED
     reason: api
+  - id: subagent
+    region: screen
+    match: '^• Started (`[^`\n]{1,200}`)(?!(?s:.*)^• (?!Started|Interacted)\w+ \1)'
+    also: [{region: input}]
+    state: WORKING
+    reason: background-agent
+  - id: compacted
+    region: last
+    match: '\A• Context compacted'
+    also: [{region: input}]
+    state: IDLE
+    reason: compacted
   - id: finish-marker
     region: status
     also: [{region: input}]

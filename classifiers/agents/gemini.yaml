@@ -1,17 +1,20 @@
 # Gemini CLI. It draws inline, so answered dialogs stay on screen, and past prompts look like the input.
 name: gemini
 process:
-  - 'gemini(?:\.js)?'
+  - gemini
+  - gemini-cli
   - '@google/gemini-cli(?:/[\w./-]+|@\S+)?'
 title: '^(?:[◇✦✋]  ?(?:Ready|Working|Action Required)|Gemini - )'
 signs:
   - '^▄{8}.*\n [>!*] '
-  - '^✦ '
   - '^│ [>!*] {2,3}Type your message'
   - '^.{0,12}Gemini CLI v\d'
   - '^ ?│ {1,3}● \d{1,2}\. '
   - '^ ?│ .{0,60}(?:Gemini CLI|Gemini API Key)'
   - '^ ?(?:workspace \(/directory\)|[~/].{0,200}(?:no sandbox|gemini-\d))'
+likeness: ['^✦ ']
+---
+newest: 0.72.0
 submit_during_turn: never  # a dialog takes Enter before it is drawn
 choosing:
   text: 'Enter a custom value|Type your feedback|Enter your response'
@@ -32,9 +35,10 @@ layout:
   input:
     - {top: '[▄▀]{8}', prompt: ' [>!*](?: |$)', bottom: '[▄▀]{8}'}
     - {top: ' ?╭─', prompt: ' ?│ [>!*] ', bottom: ' ?╰─'}
-    - {top: '%{rule}', prompt: ' ?[>!*](?: |$)', bottom: '%{rule}'}
+    - {top: '%{border}', prompt: ' ?[>!*](?: |$)', bottom: '%{border}'}
   covered: ' ?╭|[✦✕ℹ] '
-  placeholder: 'Type your message or @path/to/file|Type your shell command'
+  placeholder: 'Type your message or @path/to/file|Type your shell command|Press .(?:Esc|i). for \w+ mode.*'
+  trim: ' *█$'  # the scrollbar
   other_mode: ' ?(?:│ )?! '
   turn: ' ?> \S| ▝▜▄|Tips for getting started'
   entry: '[✦✕ℹ] | ?> | ?╭'
@@ -150,6 +154,13 @@ rules:
     unless: [{region: turn, match: '^[^ ]|[▝▗█]'}]
     state: COMPLETED
 
+  - id: background-shell
+    refines: COMPLETED
+    region: screen
+    rows: 9
+    match: '^ [^│✦].{0,300} \d+ Background process'
+    state: COMPLETED
+    reason: background-shell
   - id: queued
     refines: WORKING
     region: screen

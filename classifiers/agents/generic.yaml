@@ -1,6 +1,6 @@
 # Any program that no other profile knows. Nothing is ever typed on the strength of these rules.
 name: generic
-
+---
 layout:
   input:
     - {top: ' {0,2}[─╭].*[─╮]$', prompt: ' {0,2}(?:│ )?[❯›>](?: |$)', bottom: ' {0,2}[─╰]─{7}'}

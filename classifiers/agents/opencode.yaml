@@ -1,15 +1,15 @@
 # OpenCode. Its input, dialogs, past prompts, tool output and errors all have the same `┃` bar.
 name: opencode
-process:
-  - '\.?opencode(?:\.exe)?'
-  - 'opencode-ai(?:@\S+)?'
+process: [opencode, 'opencode-ai(?:@\S+)?']
 title: '^(?:OpenCode$|OC \| )'
 signs:
   - '^ *┃.*\n *╹'
   - '^ {5}▣  '
-  - '^.{0,300}ctrl\+p commands'
-  - '^  ┃  (?:△ |.{0,200}(?:enter (?:confirm|submit)|esc dismiss))'
+  - '^(?!.*ctrl\+l models).{0,300}ctrl\+p commands'
+  - '^  ┃  (?:△ |.{0,200}(?:enter (?:confirm|submit)|esc dismiss|Parent up))'
   - '^.{0,200}Connect a provider {2,}esc'
+---
+newest: 1.19.5
 submit_during_turn: never  # Enter approves a permission
 choosing:
   text: 'Type your own answer'
@@ -32,6 +32,8 @@ layout:
     - {top: '(?! *┃)', prompt: ' *┃ {0,2}', bottom: '(?! *┃)', label_rows: 1, footer: 'ctrl\+p|commands|interrupt', footer_rows: 5}
   placeholder: 'Ask anything(?:…|\.\.\.).*'
   other_mode: ' *┃  Shell(?:$|   )'
+  # Nothing marks a scrolled transcript, but that its end is missing.
+  obscured: [{region: turn, match: '^ {5}\w', also: [{region: footer, match: '\d[KM%]'}], unless: [{region: status}]}]
   item: '$'
   status: ' {5}▣ '
   dialog: '  ┃  △ '
@@ -89,6 +91,14 @@ rules:
     region: dialog
     rows: 2
     match: '^ {0,4}[^ ┃].{0,200}esc (?:again to )?interrupt'
+    state: WORKING
+
+  - id: subagent  # a view of one, which has no input box
+    region: dialog
+    rows: 3
+    says: 'Parent up +Prev'
+    also: [{region: status}]
+    unless: [{region: status, match: '\A.*· (?:\d[\d.]{0,8} ?(?:ms|[smh])\b|interrupted)'}]
     state: WORKING
 
   - id: interrupted

@@ -1,20 +1,40 @@
 # Qwen Code. Its transcript is indented by two columns, and quoted text by four or more.
 name: qwen
 process:
-  - 'qwen'
+  - qwen
+  - qwen-code
+  - qwen-next
   - '@qwen-code/qwen-code(?:/[\w./-]+|@\S+)?'
-title: '^(?:\S{1,2} )?Qwen - '
+title: '^(?:\S{1,2} )?Qwen - |^[◇✦✋] .* \| (?:Ready|Working)$'
 signs:
-  - '^ ?[>*] {2,3}Type your message'
+  - '^ {0,2}[>*] {2,3}Type your message'
   - '^> .*\u200b'
   - '^  (?:[✦◆] |✕ \[API|\.{1,3} .*esc to|⠏ Waiting for user)'
   - '^.{0,60}>_ Qwen Code'
-  - '^ {0,3}│ (?:[›❯] \S| {0,2}● \d\. |Do you trust this folder)'
-  - '^  (?:➜ .* · |.{0,60}⏸ Ask permissions)'
-  - '^[~/].{0,200}no sandbox'
+  - '^ {0,12}│ (?:› \S| {0,2}● \d\. |Do you trust this folder|↑/↓: Navigate)'
+  - '^  (?:➜ .* · |.{0,160}⏸ Ask permissions)'
+  - '^[~/].{0,200}no sandbox|^ \S+ Model · ctx |^ Permission Required$|trusted, Qwen Code|qwen-code-docs'
+---
+newest: 1.0.0
+later:
+  version: 1.0.0
+  files: {format: claude, folders: [$QWEN_CONFIG_DIR, $HOME/.qwen]}
+  restart:
+    resume: [--resume, '{id}']
+    switches: '-[cd]|--(?:continue|dangerously-skip-permissions|debug|fork-session|strict-mcp-config)'
+    valued: '-[imnrw]|--(?:add-dir|agents?|(?:dis)?allowed-\S+|(?:append-)?system-prompt|config-dir|context-window|cwd|max-\S+|mcp-config|model|name|output-style|permission-mode|plugin-dir|prompt-interactive|reasoning-effort|resume|session-id|setting\S+|thinking\S*|worktree)'
+    lists: '--tools'
+    dropped: '-[cirw]|--(?:continue|cwd|fork-session|prompt-interactive|resume|session-id|worktree)'
+    variables: 'OPENAI_\w+|QWEN_CONFIG_DIR'
+    modes:
+      - {name: plan, flags: [--permission-mode plan]}
+      - {name: default, flags: [--permission-mode default]}
+      - {name: auto-edit, flags: [--permission-mode accept_edits]}
+      - {name: auto, flags: [--permission-mode auto]}
+      - {name: yolo, flags: [--permission-mode bypass_permissions, --dangerously-skip-permissions]}
 submit_during_turn: never  # Enter approves a permission
 choosing:
-  text: 'Type something'
+  text: '[Tt]ype something'
   done: enter
 files: {format: qwen, folders: [$QWEN_RUNTIME_DIR, $QWEN_HOME, $HOME/.qwen]}
 restart:
@@ -25,25 +45,26 @@ restart:
   dropped: '-[cir]|--(?:continue|fork-session|prompt-interactive|resume|session-id|worktree)'
   variables: 'OPENAI_\w+|DASHSCOPE_API_KEY|QWEN_(?:HOME|RUNTIME_DIR|SANDBOX)'
   modes:
-    - {name: plan, flags: [--approval-mode plan], shows: '(?i)^  (?:\S )?plan mode'}
+    - {name: plan, flags: [--approval-mode plan], shows: '(?i)^  (?:─+ )?(?:\S+ )?plan mode|^ Plan '}
     - {name: default, flags: [--approval-mode default]}
-    - {name: auto-edit, flags: [--approval-mode auto-edit], shows: '(?i)^  (?:\S+ )?auto-accept edits'}
-    - {name: auto, flags: [--approval-mode auto], shows: '(?i)^  (?:\S+ )?auto mode'}
-    - {name: yolo, flags: [--approval-mode yolo, --yolo, -y], shows: '^  (?:\S+ )?YOLO mode'}
+    - {name: auto-edit, flags: [--approval-mode auto-edit], shows: '(?i)^  (?:─+ )?(?:\S+ )?auto-accept edits|^ Accept Edits '}
+    - {name: auto, flags: [--approval-mode auto], shows: '(?i)^  (?:─+ )?(?:\S+ )?auto mode|^ Auto '}
+    - {name: yolo, flags: [--approval-mode yolo, --yolo, -y], shows: '^  (?:─+ )?(?:\S+ )?YOLO mode|^ YOLO '}
 
 layout:
   input:
-    - {top: '─{2}.*─$', prompt: ' ?[>!*](?: |$)', bottom: '%{rule}'}
+    - {top: ' {0,2}%{border}', prompt: ' {0,2}[>!*](?: |$)', bottom: ' {0,2}%{border}'}
     - {top: ' ?╭─', prompt: ' ?│ [>!*] ', bottom: ' ?╰─'}
-  covered: ' {0,3}[╭┌]|%{rule}'
+  covered: ' {0,3}[╭┌]|%{rule}|  ❯ \d\. '
   placeholder: 'Type your message or @path/to/file'
   placeholder_style: tinted
   trim: '█$'  # the scrollbar
-  other_mode: ' ?(?:│ )?! '
-  turn: ' {0,2}> \S|  Tips: |Tips for getting started'
-  entry: ' {0,2}[✦◆✕●ℹ>] | {0,2}╭|  [-✓x?⊷⊶] [A-Z]\w+ '
+  other_mode: ' {0,2}(?:│ )?! '
+  turn: ' {0,2}> \S|  Tips: | ?Tips for getting started'
+  entry: ' {0,2}[✦◆✕●ℹ>] | {0,2}╭|  [-✓x?⊷⊶] [A-Z]\w+ | [-x▪▫] '
   status: ' {0,2}(?:\.{1,3}|%{braille}) +\S'
-  dialog: ' {0,3}[╭┌]─'
+  noise: ' {12,}\? for shortcuts|%{rule}| [\w ]{1,20} Shift\+Tab to | YOLO '
+  dialog: ' {0,24}[╭┌]─| (?:Permission Required$|Do you trust the files|Asking User$)'
   lead: '(?:^| )\? [A-Z]\w+ '
   cut: '^[ │]+\.\.\. (?:first |last )?\d+ lines? hidden'
   pointers: '›❯●'
@@ -51,15 +72,16 @@ layout:
 rules:
   - id: trust
     region: dialog
-    says: '^╭─+╮? Do you trust this folder\?'
+    says: '^(?:╭─+╮? Do you trust this folder\?|Do you trust the files in this folder\? ─+ Please confirm)'
     state: TUI-BLOCKED
     reason: trust
     answer:
       accept: 'Trust folder(?: \(.*)?'
-      others: 'Trust par.*|Don''t trust(?: \(esc\))?'
+      others: 'Trust par.*|Don''t trust(?: \(esc\)| and exit)?'
+      below: '❯?|↑/↓ navigate . Enter select . Esc back'
   - id: question
     region: menu
-    says: 'Type something'
+    says: '\d\. (?:\[.\] |> )?Type something|keep planning'
     state: TUI-BLOCKED
     reason: question
   - id: permission
@@ -69,7 +91,7 @@ rules:
     reason: permission
   - id: login
     region: dialog
-    says: 'Select Authentication Method|How would you like to authenticate|Qwen OAuth|Connect a Provider|Terms of Services and Privacy Notice'
+    says: 'Select Authentication Method|How would you like to authenticate|Qwen OAuth|Connect a Provider|Terms of Services and Privacy Notice|Sign in with a'
     state: TUI-BLOCKED
     reason: login
   - id: awaits-confirmation
@@ -98,13 +120,13 @@ rules:
     reason: interrupted
   - id: error
     region: last
-    says: '^✕ |^[✦◆] \[API Error'
+    match: '\A(?: {0,2}✕ | x | {0,2}[✦◆] \[API Error)'
     also: [{region: input}]
     state: ERRORED
     reason: api
   - id: answer
     region: turn
-    match: '^ {0,2}[✦◆] '
+    match: '^(?: {0,2}[✦◆]| ▪) '
     also: [{region: input}]
     state: COMPLETED
   - id: answer-with-its-top-off-screen

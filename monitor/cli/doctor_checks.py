@@ -2,7 +2,7 @@
 
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -15,8 +15,9 @@ from monitor.notify import desktop, queues
 from monitor.notify.alert import Alert
 from monitor.notify.channel import ChannelError
 from monitor.notify.channels import configured
-from monitor.observe.observer import observe_once
+from monitor.observe.observer import Observation, observe_once
 from monitor.observe.profiles import user_catalog
+from monitor.observe.versions import is_newer, version_of
 from monitor.support import files
 from monitor.support.clock import Clock
 from monitor.support.programs import find_program
@@ -47,7 +48,7 @@ def examine(open_tmux: Callable[[], Tmux], config_path: Path | None) -> Iterator
         yield Finding("fail", "config", str(error), "Correct it, or remove it to use the defaults.")
     try:
         catalog = user_catalog()
-        yield Finding("ok", "profiles", ", ".join(sorted(catalog.profiles)))
+        yield Finding("ok", "profiles", ", ".join(sorted(catalog.marks)))
     except BabysitError as error:
         yield Finding("fail", "profiles", str(error), "Correct that file, or remove it.")
     yield _folder("sentinels", files.cache_folder(), "XDG_CACHE_HOME")
@@ -112,6 +113,16 @@ def _desktop(config: Config) -> Finding:
     return Finding("ok", "desktop", "on")
 
 
+def _versions(observed: Sequence[Observation], catalog: Catalog) -> Iterator[Finding]:
+    agents = ((seen.program.agent, seen.program.pid) for seen in observed)
+    for name, version in sorted({(a, version_of(pid) or "") for a, pid in agents if a}):
+        newest = catalog.named(name).newest
+        if version and newest and is_newer(version, newest):
+            remedy = "If a state looks wrong, see `babysit explain NAME`, and upgrade babysit."
+            said = f"{version} is newer than any that babysit has seen ({newest})"
+            yield Finding("warn", name, said, remedy)
+
+
 def _panes(tmux: Tmux, config: Config, catalog: Catalog) -> Iterator[Finding]:
     panes, clock = list_panes(tmux), Clock()
     yield Finding("ok", "server", f"{tmux.socket}, with {len(panes)} panes")
@@ -119,6 +130,7 @@ def _panes(tmux: Tmux, config: Config, catalog: Catalog) -> Iterator[Finding]:
     fleet = Fleet(tmux, Selection(globs=config.workers), config, catalog, clock)
     workers = {worker.pane: worker for worker in fleet.look(panes=panes)}
     fleet.close()
+    yield from _versions(observed, catalog)
     for seen in observed:
         pane = seen.pane.id
         where = f"{seen.pane.session} ({seen.agent or seen.pane.command})"

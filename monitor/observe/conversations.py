@@ -4,9 +4,11 @@ import re
 import threading
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol
 
 import psutil
 
@@ -14,12 +16,15 @@ from classifiers import Profile, Reading, Screen, State
 from classifiers.states import BUSY
 from monitor.observe.evidence import evidence, pieces_of, strongest
 from monitor.observe.processes import working_folder
-from monitor.observe.sources.conversation import Conversation, Place
+from monitor.observe.sources.conversation import DAMAGE, Conversation, Named, Place
+from monitor.observe.versions import for_version, version_of
+from monitor.observe.witnesses import Files
 from monitor.tmux.panes import Pane
 
 GLANCE, WHOLE = 1 << 21, 1 << 26  # how many bytes of a transcript's end are read, at most
 _SLACK = 2.0  # a process's start time is known only to about a second
-_SEARCH_EVERY = 2.0
+_SEARCH_EVERY = 1.5
+_OPEN = (State.IDLE, State.UNKNOWN)
 _CANDIDATES, _OLDER = 64, 3
 
 
@@ -27,16 +32,13 @@ class Follower(Protocol):
     def read(self) -> Conversation | None: ...
 
 
-class Source(Protocol):
-    """A module of `sources`, which knows one format."""
+class Source(NamedTuple):
+    """What a module of `sources` has for its format. It needs only one of the last two."""
 
-    def named(self, place: Place) -> tuple[str, bool] | None:
-        """The location that the process itself gives, and whether it keeps that up to date."""
-
-    def listed(self, place: Place) -> list[tuple[float, str]]:
-        """The folder's conversations: when each was last written, and its location."""
-
-    def follow(self, location: str, reach: int) -> Follower: ...
+    follow: Callable[[str, int], Follower]
+    names_cheaply: bool
+    named: Callable[[Place], Named | None]
+    listed: Callable[[Place], list[tuple[float, str]]]  # when each was written, and its location
 
 
 class Tie(NamedTuple):
@@ -49,10 +51,18 @@ class _Process:
         self.place, self.source, self.tie = place, source, tie
         self.searched: tuple[float, State | None, int] = 0, None, 0
         self.locations: list[str] = []
+        self.shown = False
 
 
+@cache
 def source_of(format_: str) -> Source:
-    return cast(Source, import_module(f"monitor.observe.sources.{format_}"))
+    given = vars(import_module(f"monitor.observe.sources.{format_}"))
+    return Source(
+        given["follow"],
+        given.get("NAMES_CHEAPLY", False),
+        given.get("named", lambda _: None),
+        given.get("listed", lambda _: []),
+    )
 
 
 class Conversations:
@@ -72,19 +82,24 @@ class Conversations:
         process = self._processes.get(pid)
         return process.tie if process else None
 
-    def of(
-        self, pane: Pane, pid: int, profile: Profile, text: str, reading: Reading
-    ) -> Conversation | None:
+    def of(self, pane: Pane, pid: int, profile: Profile, text: str, reading: Reading) -> Files:
         with self._lock:
             if (process := self._process(pane, pid, profile)) is None:
-                return None
-            named = process.source.named(process.place)
-            if named and named[1]:
-                process.tie = Tie(*named)
-            else:
-                process.tie = process.tie or (Tie(named[0], True) if named else None)
-                self._search(process, pane, text, reading)
-            return self._read(process, process.tie.location) if process.tie else None
+                return Files()
+            is_due, named = _is_due(process, reading), None
+            with suppress(*DAMAGE, OSError):  # an index of its files is half written
+                if is_due or process.source.names_cheaply:
+                    named = process.source.named(process.place)
+                if named and named.current:
+                    process.tie, process.shown = Tie(named.location, True), True
+                elif is_due:
+                    process.tie = process.tie or (Tie(named.location, True) if named else None)
+                    self._search(process, pane, text, reading)
+            talk = self._read(process, process.tie.location) if process.tie else None
+            began_here = talk is not None and talk.was_asked_since(
+                process.place.started + _SLACK / 2
+            )
+            return Files(named.status if named else None, talk, process.shown, began_here)
 
     def whole(self, pid: int) -> Conversation | None:
         """Read anew, and as far back as the last answer."""
@@ -102,16 +117,15 @@ class Conversations:
             self._followers = {at: each for at, each in self._followers.items() if at in wanted}
 
     def _process(self, pane: Pane, pid: int, profile: Profile) -> _Process | None:
-        with self._lock:
-            if pid not in self._processes:
-                files = profile.files
-                place = _place_of(pid, files.folders) if files else None
-                self._processes[pid] = (
-                    _Process(place, source_of(files.format), self._recall(pane, pid))
-                    if place and files
-                    else None
-                )
-            return self._processes[pid]
+        if pid not in self._processes:
+            files = for_version(profile, version_of(pid) if profile.later else None).files
+            place = _place_of(pid, files.folders, profile.folder_flags) if files else None
+            self._processes[pid] = (
+                _Process(place, source_of(files.format), self._recall(pane, pid))
+                if place and files
+                else None
+            )
+        return self._processes[pid]
 
     def _read(self, process: _Process, location: str) -> Conversation | None:
         if location not in self._followers:
@@ -119,14 +133,6 @@ class Conversations:
         return self._followers[location].read()
 
     def _search(self, process: _Process, pane: Pane, text: str, reading: Reading) -> None:
-        at, state, digest = process.searched
-        now = time.monotonic()
-        settled = process.tie and process.tie.firm and digest == reading.digest
-        # A file can lag behind the screen, which matters only once the screen has stopped.
-        can_wait = state in (*BUSY, State.IDLE, State.UNKNOWN) and now - at < _SEARCH_EVERY
-        if state is reading.state and (settled or can_wait):
-            return
-        process.searched = now, reading.state, reading.digest
         recent, older = _candidates(process)
         process.locations = recent + older
         if not process.locations:
@@ -139,16 +145,31 @@ class Conversations:
             if best := strongest([(e, each) for each in read if (e := evidence(pieces, each))]):
                 break
         tie = process.tie
-        if not best:  # so that the next look tries again, when the file may have caught up
-            process.searched = now, reading.state, 0
+        process.shown = bool(best)
         if len(best) == 1:
             found, location = best[0][0], best[0][1].location
             process.tie = Tie(location, found.answer or tie == Tie(location, True))
         elif best:
             kept = tie and tie.firm and any(each.location == tie.location for _, each in best)
             process.tie = tie if kept else None
-        elif (reading.state, reading.reason) == (State.IDLE, None):  # it has begun afresh
+        elif (reading.state, reading.reason) == (
+            State.IDLE,
+            None,
+        ) and not reading.obscured:  # afresh
             process.tie = None
+
+
+def _is_due(process: _Process, reading: Reading) -> bool:
+    """Whether to look for its conversation again. It is taken to be done."""
+    at, state, digest = process.searched
+    now, same = time.monotonic(), (state, digest) == (reading.state, reading.digest)
+    settled = same and process.shown and process.tie is not None and process.tie.firm
+    # A file can lag behind the screen, which matters only once the screen has stopped.
+    can_wait = state is reading.state and (state in BUSY or (same and state in _OPEN))
+    if settled or (can_wait and now - at < _SEARCH_EVERY):
+        return False
+    process.searched = now, reading.state, reading.digest
+    return True
 
 
 def _candidates(process: _Process) -> tuple[list[str], list[str]]:
@@ -164,14 +185,14 @@ def _candidates(process: _Process) -> tuple[list[str], list[str]]:
     return recent, [location for _, location in listed if location not in recent][:_OLDER]
 
 
-def _place_of(pid: int, folders: tuple[str, ...]) -> Place | None:
+def _place_of(pid: int, folders: tuple[str, ...], flags: str | None) -> Place | None:
     try:
         process = psutil.Process(pid)
         variables = {"HOME": str(Path.home())} | process.environ()
         started, words = process.create_time() - _SLACK, " ".join(process.cmdline())
     except (psutil.Error, OSError):
         return None
-    folder = working_folder(pid)
+    folder = working_folder(pid, flags)
     for source in folders:
         name, _, below = source.removeprefix("$").partition("/")
         if folder and variables.get(name):

@@ -12,17 +12,20 @@ from msgspec import Struct
 from classifiers.arguments import Flag, sorted_out
 from classifiers.profile import Profile, pattern
 from monitor.observe.processes import is_interactive_shell, is_shell, script_at
+from monitor.observe.versions import for_version, version_of
 from monitor.support.secrets import masked
 from monitor.tmux.panes import Pane
 
 # These only start a program. Any other may confine it, or give it rights.
 _STARTERS = re.compile(r"npm|npx|pnpm|yarn|bunx|uvx?|pipx|mise|volta(?:-shim)?|time|caffeinate")
+_PROXIES = re.compile(r" \([\w-]*term\)$")  # a shell's own start-up files run these
 
 
 class Invocation(Struct, frozen=True, omit_defaults=True):
     pid: int
     started: float
     folder: str
+    version: str | None = None  # if its profile depends on that
     program: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()  # never a prompt
     had_conversation: bool = False
@@ -51,7 +54,8 @@ class _UnrepeatableError(Exception):
 def _repeatable(
     process: psutil.Process, pane: Pane, profile: Profile, pid: int, started: float, folder: str
 ) -> Invocation:
-    if (restart := profile.restart) is None:
+    version = version_of(pid) if profile.later else None
+    if (restart := for_version(profile, version).restart) is None:
         raise _UnrepeatableError(f"babysit knows no way to resume a conversation of {profile.name}")
     variables = process.environ()
     words = _command_line(process, variables)
@@ -68,6 +72,7 @@ def _repeatable(
         pid,
         started,
         folder,
+        version=version,
         program=tuple(head),
         flags=arguments.flags,
         had_conversation=arguments.had_conversation,
@@ -98,7 +103,7 @@ def _shell_of(process: psutil.Process, pane: Pane) -> tuple[int, bool]:
         name = Path(words[script_at(words) or 0].split()[0]).name
         if not shell and not foreign and is_interactive_shell(words):
             shell = parent.pid
-        elif not is_shell(words) and not _STARTERS.fullmatch(name):
+        elif not (is_shell(words) or _STARTERS.fullmatch(name) or _PROXIES.search(words[0])):
             foreign = foreign or name
     if foreign and not shell:
         raise _UnrepeatableError(f"it ran inside {foreign}, which may have confined it")

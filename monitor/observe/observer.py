@@ -20,8 +20,8 @@ from monitor.observe.processes import (
     working_folder,
 )
 from monitor.observe.repository import main_folder, top_folder
-from monitor.observe.sources.claude_status import Status, status_of
-from monitor.observe.sources.conversation import Conversation
+from monitor.observe.sources.conversation import Conversation, Status
+from monitor.observe.witnesses import Files, Verdict, is_unsettled, weigh
 from monitor.support.clock import Now
 from monitor.support.text import one_line
 from monitor.tmux.client import Tmux
@@ -37,12 +37,26 @@ class Observation(Struct, frozen=True):
     program: Program
     text: str
     reading: Reading
-    status: Status | None = None  # the agent's own word, where the frame cannot decide
-    conversation: Conversation | None = None  # if one in the agent's files is known to be this one
+    files: Files = Files()
+    verdict: Verdict | None = None  # of its files, where that differs from the screen's
+    unsettled: bool = False  # that may change with no sign on the screen
+    drawn: float = 0  # when the screen last changed, by the wall clock
     problem: str | None = None  # why it could not be read, in which case the rest says nothing
     # These two are looked up only at a trust dialog.
     trusted: tuple[Path, ...] = ()  # the folders that accepting would trust, if they are known
     takes_keys: bool = False
+
+    @property
+    def status(self) -> Status | None:
+        return self.files.status
+
+    @property
+    def conversation(self) -> Conversation | None:
+        return self.files.conversation
+
+    @property
+    def folder(self) -> str:
+        return self.program.folder or self.pane.folder
 
     @property
     def agent(self) -> str | None:
@@ -120,24 +134,22 @@ class Observer:
             else:
                 program = processes.program_in(pane)
             seen = self._read(old, pane, program, text)
-            seen = self._with_its_files(seen, _is_open(seen.reading))
+            seen = self._with_its_files(seen, old, now)
         except Exception as error:  # one pane's failure is its own
             seen = unreadable(pane, error)
         self.latest[key], self._times[key] = seen, _Times(captured, examined)
         return key
 
-    def _with_its_files(self, seen: Observation, wants_status: bool) -> Observation:
+    def _with_its_files(self, seen: Observation, old: Observation | None, now: Now) -> Observation:
         if self._conversations is None or seen.program.agent is None:
             return seen
-        process = seen.pane, seen.program.pid, (profile := self._catalog.named(seen.program.agent))
-        conversation, status = self._conversations.of(*process, seen.text, seen.reading), None
-        if wants_status and profile.files and profile.files.format == "claude":
-            place = self._conversations.place_of(seen.program.pid)
-            status = status_of(place) if place else None
-        status = status if status and status.status else None
-        if seen.conversation is conversation and seen.status == status:
-            return seen
-        return structs.replace(seen, conversation=conversation, status=status)
+        profile, reading = self._catalog.named(seen.program.agent), seen.reading
+        files = self._conversations.of(seen.pane, seen.program.pid, profile, seen.text, reading)
+        drawn = min(seen.pane.activity + 1, now.wall)  # in its window, at the latest
+        drawn = old.drawn if old and old.text == seen.text else drawn
+        verdict = weigh(reading, files, profile, now.wall - drawn)
+        unsettled = is_unsettled(reading, files, verdict, now.wall - drawn)
+        return structs.replace(seen, files=files, verdict=verdict, unsettled=unsettled, drawn=drawn)
 
     def look_now(self, pane: Pane, now: Now) -> Observation | None:
         """One pane at this instant, with nothing taken from a cache. Any thread may call this."""
@@ -147,7 +159,7 @@ class Observer:
         seen = observer.latest[pane.key]
         if seen.problem:
             raise TmuxError(f"its pane cannot be read ({seen.problem})")
-        return self._with_its_files(seen, wants_status=True)  # which may forbid a key
+        return self._with_its_files(seen, None, now)
 
     def _may_have_changed(self, key: str, pane: Pane, now: Now) -> bool:
         old = self.latest.get(key)
@@ -168,13 +180,13 @@ class Observer:
             return old if old.pane is pane else structs.replace(old, pane=pane)
         screen = Screen(text, *_frame(pane))
         if program.agent:
-            reading = read(screen, self._catalog.named(program.agent))
+            reading = read(screen, profile := self._catalog.named(program.agent))
         else:
             reading = classify(screen, self._catalog)
         if reading.reason != TRUST:
             return Observation(pane, program, text, reading)
         if program.agent:
-            trusted = _would_trust(working_folder(program.pid), reading)
+            trusted = _would_trust(working_folder(program.pid, profile.folder_flags), reading)
             return Observation(pane, program, text, reading, trusted=trusted, takes_keys=True)
         # Behind ssh or docker, a folder here says nothing about the one that is asked about.
         return Observation(pane, program, text, reading, takes_keys=reads_single_keys(pane.tty))
@@ -194,12 +206,6 @@ def _would_trust(folder: Path | None, reading: Reading) -> tuple[Path, ...]:
     answer, top = reading.dialog and reading.dialog.trust, top_folder(str(folder))
     whole_repository = answer and answer.trusts == "repository"
     return (folder, top, main_folder(top)) if top and whole_repository else (folder,)
-
-
-def _is_open(reading: Reading) -> bool:
-    """Whether the frame shows no positive sign of its state."""
-    bare_prompt = reading.state is State.IDLE and reading.reason is None
-    return reading.unsure or bare_prompt or reading.state is State.UNKNOWN
 
 
 def _frame(pane: Pane) -> tuple[str, int | None, int]:

@@ -7,7 +7,7 @@ import sys
 import termios
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classifiers import Catalog
 from monitor.tmux.panes import Pane
@@ -27,6 +28,7 @@ _HOST_OPTIONS_WITH_A_VALUE = {"-r", "--require", "--import", "--loader", "-W", "
 _VIEWERS = re.compile("bat|emacs|less|man|more|most|nano|nvim|tmux|vi|vim|watch")
 _SINK = "a bare cat"  # what ao leaves in a pane when its agent exits, to swallow any input
 _STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+_PROXIES_DEEP = 3
 _GONE = (psutil.Error, OSError)
 
 
@@ -44,6 +46,7 @@ class Program(Struct, frozen=True):
     name: str = ""
     agent: str | None = None
     stopped: bool = False
+    folder: str | None = None  # where an agent works, if tmux would name another
 
 
 class Processes:
@@ -55,15 +58,40 @@ class Processes:
     def program_in(self, pane: Pane) -> Program:
         if pane.dead:
             return Program(Kind.NONE)
-        group = self._foreground_group(pane.pid) or pane.pid
+        program = self._holder(pane.pid, pane)
+        for _ in range(_PROXIES_DEEP):
+            if program.kind is not Kind.OTHER or not (inner := self._relayed(program.pid, pane)):
+                break
+            below = self._holder(inner, pane)
+            program = self._with_its_folder(below) if below.kind is not Kind.NONE else program
+        return program
+
+    def _relayed(self, pid: int, pane: Pane) -> int | None:
+        """The session that a pty proxy shows: its only one, on a terminal of the pane's size."""
+        inner = self._sessions_by_parent.get(pid, [])
+        with suppress(*_GONE, termios.error):
+            if len(inner) == 1 and (tty := psutil.Process(inner[0]).terminal()):
+                with opened_terminal(tty) as descriptor:
+                    if termios.tcgetwinsize(descriptor) == (pane.height, pane.width):
+                        return inner[0]
+        return None
+
+    def _with_its_folder(self, program: Program) -> Program:
+        profile = self._catalog.named(program.agent) if program.agent else None
+        folder = working_folder(program.pid, profile.folder_flags if profile else None)
+        return replace(program, folder=str(folder)) if folder else program
+
+    def _holder(self, session: int, pane: Pane) -> Program:
+        group = self._foreground_group(session) or session
         leader = self._describe(group)
-        if leader.kind is Kind.AGENT:
-            return leader
-        others = [self._describe(pid) for pid in self._sessions[pane.pid] if pid != group]
+        if leader.agent:
+            has_flags = self._catalog.named(leader.agent).folder_flags
+            return self._with_its_folder(leader) if has_flags else leader
+        others = [self._describe(pid) for pid in self._sessions[session] if pid != group]
         agents = sorted((p for p in others if p.kind is Kind.AGENT), key=lambda p: started(p.pid))
         for agent in agents:
             if _is_in(group, agent):
-                return agent
+                return self._with_its_folder(agent)
         holders = [leader, *(p for p in others if p.kind is not Kind.NONE and _is_in(group, p))]
         if {program.name for program in holders} - _SHELLS == {_SINK}:
             return Program(Kind.NONE)
@@ -102,6 +130,19 @@ class Processes:
             with suppress(OSError):
                 sessions[os.getsid(pid)].append(pid)
         return sessions
+
+    @cached_property
+    def _sessions_by_parent(self) -> dict[int, list[int]]:
+        leaders = defaultdict(list)
+        for session in list(self._sessions):
+            with suppress(*_GONE, ValueError):
+                parent = (
+                    int(stat_fields(session)[1])
+                    if sys.platform == "linux"
+                    else psutil.Process(session).ppid()
+                )
+                leaders[parent].append(session)
+        return leaders
 
     def _foreground_group(self, pid: int) -> int:
         """psutil does not give this, and only a terminal's own processes may ask the terminal."""
@@ -192,25 +233,31 @@ def started(pid: int) -> float:
         return float("inf")
 
 
-def working_folder(pid: int) -> Path | None:
-    """The folder that an agent works in, and so asks to trust."""
+def working_folder(pid: int, flags: str | None) -> Path | None:
+    """The folder that an agent works in, and so asks to trust. One of `flags` may name it."""
     try:
         process = psutil.Process(pid)
         folder = Path(process.cwd())
-        arguments = "\0".join(process.cmdline())
+        arguments = "\0".join(process.cmdline()) if flags else ""
     except _GONE:
         return None
-    chosen = re.search(r"\0(?:--cd[=\0]|-C\0?)([^\0]+)", arguments)  # Codex does not chdir
+    chosen = re.search(rf"\0(?:{flags})[=\0]?([^\0]+)", arguments) if flags else None
     return (folder / chosen[1]).resolve() if chosen else folder
 
 
 def reads_single_keys(tty: str) -> bool:
     """False for a terminal that collects whole lines, which no live dialog does."""
     try:
-        descriptor = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
-        try:
+        with opened_terminal(tty) as descriptor:
             return not termios.tcgetattr(descriptor)[3] & termios.ICANON
-        finally:
-            os.close(descriptor)
     except (OSError, termios.error):
         return False
+
+
+@contextmanager
+def opened_terminal(tty: str) -> Iterator[int]:
+    descriptor = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

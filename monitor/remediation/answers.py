@@ -47,7 +47,7 @@ def refusal(fleet: Fleet, seen: Observation) -> str | None:
         return f"babysit does not know which keys the dialogs of {seen.agent} take"
     if menu is None:
         return "its screen shows no options"
-    if menu.highlighted is None:
+    if menu.highlighted is None and not menu.keyed:
         drafted = "its input box holds a draft, which has the keys"
         return drafted if seen.reading.draft else "its screen does not show which option is chosen"
     return None
@@ -100,7 +100,7 @@ class _Answering:
         if multiple:
             self._finish(field)
         else:
-            hand.close(Key.ENTER, field or others[0], self._count)
+            hand.choose(field or others[0], self._count)
         return [self._known[number] for number in sorted({*others, field or 0} - {0})]
 
     def _fields(self) -> list[int]:

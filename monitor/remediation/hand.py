@@ -5,7 +5,7 @@ from collections.abc import Callable
 from classifiers.menus import Menu
 from monitor.observe.observer import Observation
 from monitor.tmux import keys
-from monitor.tmux.keys import Key
+from monitor.tmux.keys import Key, Letter
 from monitor.tmux.people import typist
 from monitor.workers.fleet import Fleet
 
@@ -34,12 +34,12 @@ class Hand:
         """`is_same` says whether a look shows the dialog of `first`."""
         self._fleet, self._is_same, self.seen = fleet, is_same, first
         self._first = first
-        self.keys: list[Key] = []
+        self.keys: list[Key | Letter] = []
         self._redraws = 0
 
     @property
     def menu(self) -> Menu:
-        if (menu := self.seen.reading.menu) is None or menu.highlighted is None:
+        if (menu := self.seen.reading.menu) is None or not (menu.highlighted or menu.keyed):
             raise StoppedError("its screen does not show which option is highlighted")
         return menu
 
@@ -80,7 +80,18 @@ class Hand:
             raise DialogGoneError if gone else _no_response(key)
         self.seen = seen
 
-    def close(self, key: Key, on: int | None, before: Callable[[], None] = lambda: None) -> None:
+    def choose(self, number: int, before: Callable[[], None] = lambda: None) -> None:
+        if not self.menu.keyed:
+            self.close(Key.ENTER, number, before)
+            return
+        letter = self.menu.options[number - 1].key
+        choosing = self._fleet.catalog.named(self.seen.reading.agent).choosing
+        enter = Key.ENTER.value if choosing and choosing.enter_after_key else ""
+        self.close(Letter(letter, letter + enter), None, before)
+
+    def close(
+        self, key: Key | Letter, on: int | None, before: Callable[[], None] = lambda: None
+    ) -> None:
         """The key that ends the dialog. `before` runs just ahead of each try."""
         while not self._deliver(key, on, before):
             pass
@@ -89,7 +100,7 @@ class Hand:
             raise _no_response(key)
 
     def _deliver(
-        self, key: Key | str, on: int | None, before: Callable[[], None] = lambda: None
+        self, key: Key | Letter | str, on: int | None, before: Callable[[], None] = lambda: None
     ) -> bool:
         """False if an arrow was not typed, for the pane had moved: the caller looks again."""
         fleet = self._fleet
@@ -132,6 +143,6 @@ class Hand:
         return seen if seen and seen.program == self._first.program else None
 
 
-def _no_response(key: Key | str) -> StoppedError:
+def _no_response(key: Key | Letter | str) -> StoppedError:
     name = "the text" if isinstance(key, str) else key.name.title()
     return StoppedError(f"it did not respond to {name}")

@@ -1,8 +1,7 @@
 """Pure: whether a worker whose usage limit has reset is to be told so."""
 
-import re
-
 from classifiers import State
+from classifiers.profile import pattern
 from monitor.remediation import readiness
 from monitor.support.clock import Now
 from monitor.workers.worker import Worker
@@ -17,9 +16,8 @@ def holding_off(worker: Worker, now: Now) -> str | None:
     record, seen = worker.record, worker.seen
     if worker.state is not State.RATE_LIMITED or seen is None or worker.stale:
         return "it is not at a limit"
-    if re.search(r"continu\w+ automatically", seen.reading.notice, re.IGNORECASE) and not _lifted(
-        worker
-    ):
+    resumes_itself = pattern(seen.reading.phrases.resumes_itself).search(seen.reading.notice)
+    if resumes_itself and not _lifted(worker):
         return "it says that it will continue by itself"
     if not _lifted(worker) and (record.resets_at is None or now.wall < record.resets_at + MARGIN):
         return (
@@ -38,4 +36,5 @@ def holding_off(worker: Worker, now: Now) -> str | None:
 
 
 def _lifted(worker: Worker) -> bool:
-    return worker.seen is not None and "limit has reset" in worker.seen.reading.notice
+    reading = worker.seen.reading if worker.seen else None
+    return bool(reading and pattern(reading.phrases.limit_lifted).search(reading.notice))

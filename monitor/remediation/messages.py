@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from classifiers import State
+from classifiers import Reading, State
+from classifiers.profile import pattern
 from classifiers.screen import plain
 from classifiers.states import BUSY
 from monitor.errors import NotSentError, TmuxError
@@ -26,7 +27,6 @@ _APPEAR = 10.0
 _SUBMIT = 3.0
 _PRESSES = 3
 _FIRST_GLANCE, _GLANCE, _PATIENT_GLANCE = 0.005, 0.05, 0.3
-_FOLDED = re.compile(r"\[(?:Pasted|\.\.\.Truncated)[^\]]{0,60}\]")  # stands for a long paste
 _HIDDEN_AGENTS = "it has subagents, and one could open a dialog under the Enter that this needs"
 
 
@@ -221,7 +221,7 @@ class _Sender:
         return self._holds_text(seen) or readiness.shows_dialog(seen)
 
     def _holds_text(self, seen: Observation) -> bool:
-        return _is_ours(seen.reading.draft, self._text)
+        return _is_ours(seen.reading, self._text)
 
 
 def delivery(before: Observation, seen: Observation, text: str) -> Delivery | None:
@@ -239,12 +239,14 @@ def delivery(before: Observation, seen: Observation, text: str) -> Delivery | No
 
 
 def shows(seen: Observation, text: str) -> bool:
-    return letters(text)[-40:] in letters(plain(seen.text)) or bool(_FOLDED.search(seen.text))
+    folded = pattern(seen.reading.phrases.folded)
+    return letters(text)[-40:] in letters(plain(seen.text)) or bool(folded.search(seen.text))
 
 
-def _is_ours(draft: str, text: str) -> bool:
+def _is_ours(reading: Reading, text: str) -> bool:
     """Whether a box shows the end of `text`, folded or scrolled, and nothing else."""
-    unfolded, folds = _FOLDED.subn("\0", " ".join(draft.split()))
+    draft = reading.draft
+    unfolded, folds = pattern(reading.phrases.folded).subn("\0", " ".join(draft.split()))
     if folds:
         return all(letters(part) in letters(text) for part in unfolded.split("\0"))
     return bool(draft) and letters(text).endswith(letters(draft))

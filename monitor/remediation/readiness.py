@@ -49,7 +49,7 @@ def key_during_turn(profile: Profile, text: str) -> Key | None:
 
 def is_at_rest(seen: Observation, record: Record, now: Now) -> bool:
     """Whether no turn runs or is about to, so that no dialog can open under a key."""
-    if record.state in BUSY:
+    if record.state in BUSY or record.doubted:
         return False
     if seen.status:
         return True

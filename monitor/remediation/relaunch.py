@@ -21,7 +21,7 @@ class Relaunch(NamedTuple):
 
 def relaunch(fleet: Fleet, launch: Launch, left: Observation | None) -> Relaunch:
     """`left` is its pane, if that is still there."""
-    how, profile = launch.invocation, fleet.catalog.profiles.get(launch.agent)
+    how, profile = launch.invocation, fleet.launches.profile_of(launch)
     if is_alive(launch):
         raise NotRestartedError(f"its agent is still running, as process {how.pid}")
     if how.obstacle or profile is None or profile.restart is None:
@@ -32,7 +32,7 @@ def relaunch(fleet: Fleet, launch: Launch, left: Observation | None) -> Relaunch
         if not Path(path).exists():
             raise NotRestartedError(f"its {what} {path} has gone")
     talk = fleet.launches.conversation_of(launch)
-    id_ = talk.id if talk and (talk.prompt or talk.answer or talk.turn) else None
+    id_ = talk.id if talk and (talk.prompt or talk.answer or talk.turn or talk.title) else None
     if id_ is None and (launch.took_turn or how.had_conversation):
         raise NotRestartedError(
             f"its transcript {launch.tie.location} cannot be read"

@@ -13,7 +13,7 @@ from libtmux.exc import LibTmuxException
 
 from monitor.errors import NotRestartedError, TmuxDownError
 from monitor.observe.observer import Observation
-from monitor.observe.processes import Kind
+from monitor.observe.processes import Kind, opened_terminal
 from monitor.tmux import keys
 from monitor.tmux.client import Tmux
 from monitor.tmux.options import AGENT_PANES, AGENT_WINDOWS, set_options
@@ -65,12 +65,8 @@ def _type(fleet: Fleet, left: Observation, line: str) -> None:
 
 def _discard_input(left: Observation) -> None:
     """What was typed for the dead agent must not be run. A raw terminal would not take Ctrl-C."""
-    with suppress(OSError, termios.error):
-        descriptor = os.open(left.pane.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
-        try:
-            termios.tcflush(descriptor, termios.TCIFLUSH)
-        finally:
-            os.close(descriptor)
+    with suppress(OSError, termios.error), opened_terminal(left.pane.tty) as descriptor:
+        termios.tcflush(descriptor, termios.TCIFLUSH)
     try:
         os.kill(left.program.pid, signal.SIGINT)
     except OSError as error:

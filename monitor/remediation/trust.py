@@ -10,12 +10,12 @@ from monitor.observe.observer import Observation
 from monitor.remediation.hand import DialogGoneError, Hand, StoppedError
 from monitor.remediation.policy import is_live_trust_dialog
 from monitor.remediation.typing_lock import turn_to_type
-from monitor.tmux.keys import Key
+from monitor.tmux.keys import Key, Letter
 from monitor.workers.fleet import Fleet
 
 
 class Outcome(Struct, frozen=True):
-    keys: tuple[Key, ...]
+    keys: tuple[Key | Letter, ...]
     chosen: str | None = None
     failure: str | None = None  # None also if the dialog went away without our help
 
@@ -39,7 +39,7 @@ def answer(fleet: Fleet, first: Observation, cancelled: Callable[[], bool]) -> O
     try:
         with turn_to_type(fleet, first.pane.key):
             hand.settle()
-            hand.close(Key.ENTER, on=wanted[0])
+            hand.choose(wanted[0])
     except DialogGoneError:
         return Outcome(tuple(hand.keys))
     except Exception as error:  # one worker's failure is its own

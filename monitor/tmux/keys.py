@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from enum import Enum
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from classifiers.screen import plain
 from monitor.tmux.client import Tmux, version_number
@@ -25,6 +25,13 @@ class Key(Enum):
     DOWN = "\x1b[B"
 
 
+class Letter(NamedTuple):
+    """The key of an option, with any Enter that must follow it."""
+
+    name: str
+    value: str
+
+
 class Seen(Protocol):
     """A pane and its screen, as they were read."""
 
@@ -34,7 +41,7 @@ class Seen(Protocol):
     def text(self) -> str: ...
 
 
-def press(tmux: Tmux, seen: Seen, key: Key, rows: list[int]) -> bool:
+def press(tmux: Tmux, seen: Seen, key: Key | Letter, rows: list[int]) -> bool:
     """Type `key` if the pane is still as `seen`, down to the text of `rows`."""
     buffer = _buffer_name()
     return _paste(tmux, seen, rows, buffer, ["set-buffer", "-b", buffer, key.value], _raw(seen))

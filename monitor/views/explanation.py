@@ -44,8 +44,7 @@ def of_worker(
     yield _state(worker.state, worker.reason, worker.activity)
     yield from _rules(screen, seen.reading)
     yield _field("Process", _process(seen))
-    if seen.status:
-        yield _field("Own word", f"its status file says {seen.status.status}")
+    yield from _files(seen)
     uncommitted = {True: "yes", False: "no", None: "unknown"}[worker.uncommitted]
     yield _field("Git", f"branch {worker.branch or 'unknown'}, uncommitted: {uncommitted}")
     timers = [
@@ -92,6 +91,28 @@ def _rules(screen: Screen, reading: Reading) -> Iterator[str]:
         yield _field("Rule", f"{rule.id} {verb} {rule.state}: {_test(rule)}")
         if hit.row is not None:
             yield _field("", f"row {hit.row + 1}: {screen.rows[hit.row].strip()}")
+
+
+def _files(seen: Observation) -> Iterator[str]:
+    talk, verdict = seen.conversation, seen.verdict
+    if seen.reading.obscured:
+        yield _field("Screen", "it is covered or scrolled, so it cannot show that a turn has ended")
+    if seen.status:
+        yield _field("Files", f"its status file says {seen.status.status}")
+    if talk:
+        turn = (
+            f"its latest turn is {talk.turn}"
+            if talk.turn
+            else "it does not say how its turn stands"
+        )
+        yield _field("Files", f"{turn}, in {talk.location}")
+    elif seen.program.agent:
+        yield _field("Files", "no transcript is known to be this worker's")
+    if verdict:
+        yield _field(
+            "Merged",
+            f"its files give {verdict.state}, where the screen alone gives {seen.reading.state}",
+        )
 
 
 def _test(test: Test) -> str:

@@ -270,6 +270,8 @@ class Fleet:
                 self.revisit(worker.key, at - now.awake)
         if worker.needed_in is not None and worker.needed_in > 0:
             self.revisit(worker.key, worker.needed_in)
+        if seen and seen.unsettled:
+            self.revisit(worker.key, min(max((now.wall - seen.drawn) / 2, 0.05), 1))
         if self._checkouts.is_asking(worker.folder):
             self.revisit(worker.key, 1)
         return worker

@@ -15,11 +15,12 @@ from zlib import crc32
 import msgspec
 from msgspec import Struct
 
-from classifiers import Catalog
+from classifiers import Catalog, Profile
 from monitor.errors import TmuxError
 from monitor.observe.conversations import WHOLE, Tie, source_of
 from monitor.observe.invocation import Invocation, invocation_of
 from monitor.observe.sources.conversation import Conversation
+from monitor.observe.versions import for_version
 from monitor.support.files import small_file, state_folder, write_private
 from monitor.tmux.client import Tmux
 from monitor.tmux.options import LAUNCH, STAMP_LENGTH, set_options
@@ -96,8 +97,12 @@ class Launches:
         with suppress(TmuxError):
             set_options(self._tmux, unset)
 
+    def profile_of(self, launch: Launch) -> Profile | None:
+        profile = self._catalog.find(launch.agent)
+        return for_version(profile, launch.invocation.version) if profile else None
+
     def conversation_of(self, launch: Launch) -> Conversation | None:
-        profile = self._catalog.profiles.get(launch.agent)
+        profile = self.profile_of(launch)
         if launch.tie is None or profile is None or profile.files is None:
             return None
         return source_of(profile.files.format).follow(launch.tie.location, WHOLE).read()

@@ -36,6 +36,8 @@ def needed_in(
             return after.idle - age
         case State.COMPLETED if reason == BACKGROUND_SHELL and after.completed is None:
             return None
+        case State.COMPLETED if record.doubted:
+            return None
         case State.DEAD if reason in (CLOSED, QUIT):
             return None
         case State.ERRORED | State.RATE_LIMITED:

@@ -79,6 +79,7 @@ class Record(Struct, frozen=True, kw_only=True):
     grew: float | None = None  # when output was last seen to arrive with no other sign of work
     resized: float | None = None
     unsure: bool = False
+    doubted: bool = False  # its screen has been covered ever since it was first seen
 
     took_turn: bool = False
     leftover: int | None = None  # the digest that the pane's previous process left behind

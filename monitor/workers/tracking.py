@@ -1,6 +1,5 @@
 """Pure: a worker's record and a new observation give its next record."""
 
-import re
 from datetime import datetime
 from zlib import crc32
 
@@ -8,10 +7,11 @@ from msgspec.structs import replace
 
 from classifiers import Reading, Screen, State
 from classifiers.endings import says_farewell, shows_crash
+from classifiers.profile import pattern
 from classifiers.states import BACKGROUND_SHELL, BUSY, INTERRUPTED, RESTING, STARTING
 from monitor.observe.observer import Observation
 from monitor.observe.processes import Kind
-from monitor.observe.sources.claude_status import Status
+from monitor.observe.sources.conversation import Turn
 from monitor.observe.wrapped import WrappedCommand
 from monitor.support.clock import Now
 from monitor.workers.record import (
@@ -33,8 +33,9 @@ _OUTPUT_PAUSE = 60.0  # the same for a program that we do not know
 _REDRAW = 3.0  # after a resize, a screen changes though nothing happened
 _REAL_WORK = 3.0  # a shorter turn may be flapping
 _REAL_STAY = 60.0  # the same for any other state
+_BANNER = 3  # rows
 _EXIT = 10.0  # an agent that is told to leave has gone by then
-_LEAVES = re.compile(r"/(?:ex(?:it?)?|q(?:u(?:it?)?)?)|exit|quit|:w?q!?")
+_KEPT = (*BUSY, *RESTING, State.ERRORED, State.RATE_LIMITED)
 _AT_REST = (*RESTING, State.ERRORED, State.RATE_LIMITED)
 _BEFORE_ANY_TURN = (State.IDLE, State.UNKNOWN, State.DEAD)
 
@@ -49,14 +50,18 @@ def track(before: Record | None, seen: Observation, now: Now) -> Record:
     if before is None:
         return _first_sight(seen, now)
     record = _note_process(before, seen)
-    record = _note_screen(record, seen, now)
-    state, reason = _state(before, record, seen, now)
+    covered = _is_covered(seen) and _shown_state(seen)[0] not in (State.DEAD, State.HUNG)
+    if covered and record.process == before.process and before.state in _KEPT:
+        state, reason = before.state, before.reason  # the last sure state stands
+    else:
+        record = replace(_note_screen(record, seen, now), doubted=covered)
+        state, reason = _state(before, record, seen, now)
     record = _enter(before, record, state, reason, now)
     record = replace(
         record,
         inferred=(state, reason) != _shown_state(seen),
         session=seen.pane.session,
-        folder=seen.pane.folder or record.folder,
+        folder=seen.folder or record.folder,
         took_turn=record.took_turn or _takes_turn(seen, record.leftover),
         alerts={
             key: raised for key, raised in record.alerts.items() if key not in (OUTAGE, UNREADABLE)
@@ -114,11 +119,12 @@ def _first_sight(seen: Observation, now: Now) -> Record:
     """Timers start at the pane's last output, so one look can tell a stalled worker."""
     quiet = min(_quiet_for(seen, now), now.awake)
     state, reason = _shown_state(seen)
-    if state is State.DEAD and says_farewell(Screen(seen.text)):
+    if state is State.DEAD and says_farewell(Screen(seen.text), seen.reading.phrases):
         reason = QUIT
     blank = Record(
         session=seen.pane.session,
-        folder=seen.pane.folder,
+        folder=seen.folder,
+        doubted=_is_covered(seen),
         born=now.awake - max(now.wall - seen.pane.created - 1, 0),
         written=now.awake,
         state=state,
@@ -166,7 +172,11 @@ def _note_screen(record: Record, seen: Observation, now: Now) -> Record:
         if _is_growth(record, seen, now):
             record = replace(record, grew=now.awake)
     if _draft(reading) != record.draft and (reading.draft or record.draft):
-        by_a_command = _LEAVES.fullmatch(reading.draft) if reading.draft else record.leaving
+        by_a_command = (
+            pattern(reading.phrases.leaves).fullmatch(reading.draft)
+            if reading.draft
+            else record.leaving
+        )
         record = replace(record, leaving=now.awake if by_a_command else None)
     return replace(
         record,
@@ -179,7 +189,10 @@ def _note_screen(record: Record, seen: Observation, now: Now) -> Record:
 
 def _is_growth(record: Record, seen: Observation, now: Now) -> bool:
     reading = seen.reading
-    if seen.status or _quiet_for(seen, now) >= STREAM_PAUSE or reading.digest == record.digest:
+    ended = seen.conversation is not None and seen.conversation.turn is Turn.FINISHED
+    if seen.status or (ended and seen.files.shown):
+        return False
+    if _quiet_for(seen, now) >= STREAM_PAUSE or reading.digest == record.digest:
         return False
     if reading.state is State.UNKNOWN:
         return seen.agent is None
@@ -197,14 +210,13 @@ def _shown_state(seen: Observation) -> tuple[State, str | None]:
         return State.HUNG, STOPPED
     if seen.reading.state is State.DEAD:
         return State.DEAD, EXITED
-    match seen.status:
-        case Status(status="busy"):
-            return State.WORKING, None
-        case Status(status="waiting", waiting_for=cause):
-            return State.TUI_BLOCKED, "permission" if cause == "permission prompt" else "question"
-        case Status(status="shell") if seen.reading.state is State.COMPLETED:
-            return State.COMPLETED, BACKGROUND_SHELL
-    return seen.reading.state, seen.reading.reason
+    shown = seen.verdict or seen.reading
+    return shown.state, shown.reason
+
+
+def _is_covered(seen: Observation) -> bool:
+    """Whether neither witness can say that no turn is running."""
+    return seen.reading.obscured and seen.verdict is None and seen.agent is not None
 
 
 def _state(before: Record, record: Record, seen: Observation, now: Now) -> tuple[State, str | None]:
@@ -223,12 +235,20 @@ def _state(before: Record, record: Record, seen: Observation, now: Now) -> tuple
         # Esc before the first token returns the prompt to the box, and leaves no other trace.
         if seen.reading.draft and record.digest == record.before_turn:
             return State.IDLE, INTERRUPTED
-        return (State.COMPLETED, None) if (state, reason) == (State.IDLE, None) else (state, reason)
+        if (state, reason) == (State.IDLE, None) and _has_answered(before, record, seen):
+            return State.COMPLETED, None
+        return state, reason
     # What was seen to happen holds for as long as the transcript stays as it is.
     seen_to_end = before.inferred and before.state in RESTING
     if seen_to_end and (record.digest == before.digest or _redrawing(record, now)):
         return before.state, before.reason
     return state, reason
+
+
+def _has_answered(before: Record, record: Record, seen: Observation) -> bool:
+    """A spinner that goes is no answer: an agent shows one as it starts, too."""
+    has_prompt = seen.reading.prompt or len(seen.reading.regions["turn"]) > _BANNER
+    return seen.agent is not None and record.digest != before.before_turn and bool(has_prompt)
 
 
 def _has_quit(before: Record, seen: Observation, now: Now) -> bool:
@@ -239,7 +259,7 @@ def _has_quit(before: Record, seen: Observation, now: Now) -> bool:
         return False
     screen = Screen(seen.text)
     in_order = _was_leaving(before, now) or (not seen.pane.title and seen.reading.box_rows is None)
-    return says_farewell(screen) or (in_order and not shows_crash(screen))
+    return says_farewell(screen, seen.reading.phrases) or (in_order and not shows_crash(screen))
 
 
 def _was_at_rest(record: Record, now: Now) -> bool:
@@ -307,6 +327,8 @@ def _takes_turn(seen: Observation, leftover: int | None) -> bool:
     reading = seen.reading
     if seen.agent is None or reading.reason == STARTING or reading.digest == leftover:
         return False
+    if seen.verdict and seen.verdict.state is not State.TUI_BLOCKED:
+        return seen.files.began_here
     if reading.state is State.TUI_BLOCKED:  # an unfamiliar menu may be a new step of start-up
         return not reading.hits[0].rule.catch_all and reading.reason in ("permission", "question")
     return reading.state not in _BEFORE_ANY_TURN or reading.reason == INTERRUPTED

@@ -25,8 +25,8 @@ def reached(fleet: Fleet, until: Collection[State]) -> Condition:
     """With no `until`: the worker has stopped, or needs a person. A death always counts."""
 
     def holds(worker: Worker) -> bool:
-        if worker.state in BUSY:
-            return worker.state in until
+        if worker.state in BUSY or (worker.record.doubted and worker.state in RESTING):
+            return worker.state in BUSY and worker.state in until
         wait = _steady_in(worker)
         if worker.died and State.DEAD not in until:
             wait = max(wait, worker.death_confirmed_in(fleet.clock.now()))

@@ -101,6 +101,7 @@ class Worker(Struct, frozen=True, kw_only=True):
             return self.state in (State.COMPLETED, State.ERRORED)
         return self.reason in (CLOSED, QUIT) or (
             self.state in FINISHED
+            and not (self.record.doubted and self.state is State.COMPLETED)
             and (self.state, self.reason) != (State.COMPLETED, BACKGROUND_SHELL)
         )
 
@@ -212,6 +213,10 @@ def _activity(record: Record, seen: Observation | None, state: State, now: Now) 
     quiet = span(now.awake - record.changed)
     if state in (State.DEAD, State.UNKNOWN):
         return f"(no output {quiet})"
+    if seen.verdict and seen.verdict.state is not reading.state:
+        return seen.verdict.activity or f"({state.lower()}, by its own files)"
+    if reading.obscured and record.inferred:
+        return "(its screen is covered or scrolled)"
     if reading.activity:
         return reading.activity
     if state is State.IDLE:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.agents.settings import OF_A_VERSION, SETTINGS
 from tests.support.command import BABYSIT, snapshot
 from tests.support.frames import ROOT, Frame
 from tests.support.stage import eventually
@@ -17,84 +19,7 @@ from tests.support.stage import eventually
 INSTALLS = Path(os.environ.get("AGENT_INSTALLS", ROOT / ".agents"))
 EVERY_AGENT = ("claude", "claude-2.1.100", "claude-2.0.60", "codex", "gemini", "qwen", "opencode")
 THE_FIVE = tuple(install for install in EVERY_AGENT if "-" not in install)
-KEY = "sk-ant-dummy-00000000000000000000"
-_QUIET = {
-    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-    "privacy": {"usageStatisticsEnabled": False},
-    "telemetry": {"enabled": False},
-}
-
-
-def _write(path, value):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not path.exists():  # else an agent that shares the home has it in use
-        path.write_text(value if isinstance(value, str) else json.dumps(value))
-
-
-def _claude(home, url, theme):
-    approved = {"approved": [KEY[-20:]], "rejected": []}
-    settings = {"hasCompletedOnboarding": True, "customApiKeyResponses": approved}
-    _write(home / ".claude.json", settings | {"theme": theme or "dark"})
-    off = ("DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING")
-    variables = {
-        "ANTHROPIC_BASE_URL": url,
-        "ANTHROPIC_API_KEY": KEY,
-        "CLAUDE_CODE_MAX_RETRIES": "0",
-    }
-    return variables | dict.fromkeys(off, "1"), ["--permission-mode", "default"]
-
-
-def _codex(home, url, theme):
-    provider = f'name = "mock"\nbase_url = "{url}/v1"\nwire_api = "responses"\nenv_key = "MOCK_KEY"'
-    _write(
-        home / ".codex/config.toml",
-        'model_provider = "mock"\ncheck_for_update_on_startup = false\n'
-        f"[analytics]\nenabled = false\n[model_providers.mock]\n{provider}\n"
-        "request_max_retries = 0\nstream_max_retries = 0\n",
-    )
-    updater = {"updater": {"autoUpdateEnabled": False}}
-    _write(home / ".codex/app-server-daemon/settings.json", updater)
-    return {"MOCK_KEY": KEY}, []
-
-
-def _gemini(home, url, theme):
-    security = {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": True}}
-    ui = {"ui": {"theme": theme}} if theme else {}
-    _write(home / ".gemini/settings.json", _QUIET | ui | {"security": security})
-    variables = {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": url}
-    return variables | {"METADATA_SERVER_DETECTION": "none"}, []
-
-
-def _qwen(home, url, theme):
-    security = {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": True}}
-    more = {"memory": {"enableManagedAutoMemory": False}, "tools": {"approvalMode": "default"}}
-    _write(home / ".qwen/settings.json", _QUIET | more | {"security": security})
-    return {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{url}/v1", "OPENAI_MODEL": "coder"}, []
-
-
-def _opencode(home, url, theme):
-    provider = {
-        "npm": "@ai-sdk/openai-compatible",
-        "options": {"baseURL": f"{url}/v1", "apiKey": KEY},
-        "models": {"coder": {"name": "Coder 1"}},
-    }
-    settings = {"model": "acme/coder", "autoupdate": False, "permission": {"bash": "ask"}}
-    themed = {"theme": theme} if theme else {}
-    _write(
-        home / ".config/opencode/opencode.json",
-        settings | themed | {"provider": {"acme": provider}},
-    )
-    off = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
-    return {f"OPENCODE_DISABLE_{name}": "1" for name in off}, []
-
-
-SETTINGS = {
-    "claude": _claude,
-    "codex": _codex,
-    "gemini": _gemini,
-    "qwen": _qwen,
-    "opencode": _opencode,
-}
+MORE_AGENTS = tuple(name for name in SETTINGS if name not in THE_FIVE)
 
 
 def isolated(install, home, model, theme=None, variables=None):
@@ -102,8 +27,13 @@ def isolated(install, home, model, theme=None, variables=None):
     assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == [], (
         "a real agent runs only in a network namespace of its own: use `make test-agents`"
     )
-    own, arguments = SETTINGS[install.partition("-")[0]](home, model.url, theme)
-    programs = [INSTALLS / install / "node_modules/.bin", Path(shutil.which("node")).parent]
+    own, arguments = (OF_A_VERSION.get(install) or SETTINGS[install.partition("-")[0]])(
+        home, model.url, theme
+    )
+    folders = ("node_modules/.bin", "bin", "node_modules/@oven/bun-linux-x64/bin")
+    programs = [path for folder in folders if (path := INSTALLS / install / folder).is_dir()]
+    recent = [] if install in EVERY_AGENT else [INSTALLS / "node/node_modules/.bin"]
+    programs += [*recent, Path(shutil.which("node")).parent]
     environment = {
         "HOME": home,
         "PATH": ":".join(map(str, [*programs, BABYSIT.parent, "/usr/bin", "/bin"])),
@@ -135,7 +65,13 @@ class Agent:
         trusted=False,
     ):
         self.stage, self.name, self.session = stage, install.partition("-")[0], session
-        self.asks_for_trust = self.name != "opencode" and not trusted
+        self.asks_for_trust = (
+            self.name
+            in ("claude", "codex", "gemini", "qwen", "copilot", "kimi", "grok", "pi", "vibe")
+            and not trusted
+        )
+        self.asks_permission = self.name not in ("pi", "omp")
+        self._install = INSTALLS / install
         self.home = home or stage.folder / "dev"
         cleared, self._arguments = isolated(install, self.home, model, theme, variables)
         self.environment = dict(pair.split("=", 1) for pair in cleared[2:])
@@ -148,7 +84,23 @@ class Agent:
 
     def start(self, *arguments):
         eventually(lambda: "dev$" in self.screen)
-        self.keys(" ".join([self.name, *self._arguments, *arguments]), "Enter")
+        first = "sh ~/first; clear; " if (self.home / "first").exists() else ""
+        self.keys(first + " ".join([self.name, *self._arguments, *arguments]), "Enter")
+
+    @property
+    def version(self):
+        if (listed := self._install / "package.json").exists():
+            packages = json.loads(listed.read_text())["dependencies"]
+            return next(v for name, v in packages.items() if "bun" not in name).lstrip("^")
+        facts = (f"lib/*/site-packages/*{self.name}*.dist-info", f"conda-meta/{self.name}-*")
+        names = sorted((path.name for kind in facts for path in self._install.glob(kind)), key=len)
+        return re.search(r"-(\d[\d.]*\d)", names[0])[1]
+
+    def running(self, command):
+        """The reply that makes this agent run a command."""
+        if self.name == "aider":
+            return {"text": f"Run this:\n\n```bash\n{command}\n```\n"}
+        return {"text": "I will run it.", "command": command}
 
     @property
     def screen(self):

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 _IDS = itertools.count(1)
+_CHUNK = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "coder"}
 
 
 @dataclass
@@ -59,10 +60,34 @@ class Model:
 
 def _is_turn(raw, body):
     """As opposed to a request for a title, a route, a suggestion or a warm-up."""
+    if "SEARCH/REPLACE" in raw and not body.get("tools"):  # Aider has none
+        return True
     tools = body.get("tools") or "additional_tools" in raw
     aside = "SUGGESTION MODE" in raw or '"Warmup"' in raw or "managed memory" in raw[-6000:].lower()
     few = "messages" in body and len(body.get("tools") or ()) < 3
     return tools and not aside and not few and not (body.get("text") or {}).get("format")
+
+
+def _shell_call(raw, command):
+    """To whichever tool runs commands, with a value for all that its schema requires."""
+    tools = [tool["function"] for tool in json.loads(raw).get("tools") or ()]
+    names = r"(?i)(?:\w+[._])?bash|(?:run_)?(?:shell|terminal)(?:_command|_cmd)?|run_commands"
+    if (tool := next((each for each in tools if re.fullmatch(names, each["name"])), None)) is None:
+        return None
+    schema = tool["parameters"]
+    fillers = {"string": "Run", "boolean": False, "integer": 60, "number": 60}
+    arguments = {
+        name: about["enum"][0] if "enum" in about else fillers.get(str(about.get("type")))
+        for name, about in schema["properties"].items()
+        if name in schema.get("required", ()) or name == "description"
+    }
+    given = {"commands": [command]} if "commands" in schema["properties"] else {"command": command}
+    return tool["name"], arguments | given
+
+
+def _function_call(tool):
+    function = {"name": tool[0], "arguments": json.dumps(tool[1])}
+    return {"index": 0, "id": f"call_{next(_IDS)}", "type": "function", "function": function}
 
 
 def _aside(raw):
@@ -99,7 +124,7 @@ class _Handler(BaseHTTPRequestHandler):
             error = {"type": "api_error", "message": reply.text, "code": reply.status}
             return self._json(reply.status, {"type": "error", "error": error})
         if not (body.get("stream") or "streamGenerate" in self.path):
-            return self._json(200, self._whole(reply.text))
+            return self._json(200, self._whole(reply))
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
@@ -125,9 +150,12 @@ class _Handler(BaseHTTPRequestHandler):
         name = f"event: {value['type']}\n" if "type" in value else ""
         self.wfile.write(f"{name}data: {json.dumps(value)}\n\n".encode())
 
-    def _whole(self, text):
+    def _whole(self, reply):
         """One object that is a complete answer in every dialect."""
-        choice = {"index": 0, "finish_reason": "stop", "message": {"content": text}}
+        text, said = "".join(reply.words()), {"role": "assistant"}
+        if reply.command and "/chat" in self.path:
+            said["tool_calls"] = [_function_call(_shell_call(self.raw, reply.command))]
+        choice = {"index": 0, "finish_reason": "stop", "message": said | {"content": text}}
         message = _message(content=[{"type": "text", "text": text}], stop_reason="end_turn")
         return message | _candidate({"text": text}, "STOP") | {"choices": [choice]}
 
@@ -193,23 +221,16 @@ class _Handler(BaseHTTPRequestHandler):
     def _chat(self, reply):
         def chunk(delta, finish=None):
             choice = {"index": 0, "delta": delta, "finish_reason": finish}
-            self._send({"id": "c", "object": "chat.completion.chunk", "choices": [choice]})
+            self._send(_CHUNK | {"choices": [choice]})
 
         chunk({"role": "assistant"})
         for word in reply.words():
             chunk({"content": word})
-        name = "run_shell_command" if '"run_shell_command"' in self.raw else "bash"
-        shell = name, {"command": reply.command, "description": "Run", "is_background": False}
-        if tool := shell if reply.command else reply.tool:
-            function = {"name": tool[0], "arguments": json.dumps(tool[1])}
-            call = {
-                "index": 0,
-                "id": f"call_{next(_IDS)}",
-                "type": "function",
-                "function": function,
-            }
-            chunk({"tool_calls": [call]})
+        if tool := _shell_call(self.raw, reply.command) if reply.command else reply.tool:
+            chunk({"tool_calls": [_function_call(tool)]})
         chunk({}, "tool_calls" if tool else "stop")
+        usage = {"prompt_tokens": 900, "completion_tokens": 30, "total_tokens": 930}
+        self._send(_CHUNK | {"choices": [], "usage": usage})
         self.wfile.write(b"data: [DONE]\n\n")
 
     def _gemini(self, reply):

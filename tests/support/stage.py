@@ -13,6 +13,7 @@ from pathlib import Path
 from tests.support.frames import DONE, IDLE, TRUST_ON_NO, TRUST_ON_YES, WORKING
 
 DOWN, ENTER = b"\x1b[B", b"\r"
+_SCRIPT_HOSTS = ("node", "python", "bun")
 _KEYS = re.compile(rb"\x1b\[200~(.*?)\x1b\[201~|\r", re.DOTALL)
 
 
@@ -140,7 +141,7 @@ class Stage:
         (home / "bin").mkdir(parents=True)
         (home / "frame").write_text(frame.painted(), encoding="utf-8")
         log = home / "bin" / frame.agent
-        record = f"tee {log} >/dev/null" if frame.command == "node" else f"cat >{log}"
+        record = f"tee {log} >/dev/null" if frame.command in _SCRIPT_HOSTS else f"cat >{log}"
         stay = f"exec -a {shlex.quote(frame.command)} {record}"
         if frame.pane_dead:
             stay = f"tmux set -p remain-on-exit on; : >{log}; exit 1"

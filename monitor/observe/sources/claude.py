@@ -4,22 +4,23 @@ from pathlib import Path
 from typing import Any
 
 from monitor.observe.sources.claude_status import status_of
-from monitor.observe.sources.conversation import Conversation, Place, Turn, text_of
+from monitor.observe.sources.conversation import Conversation, Named, Place, Turn, text_of
 from monitor.observe.sources.jsonl import Transcript, dashed, transcripts_in
 
+NAMES_CHEAPLY = True
 _NOT_TYPED = ("<command-", "<local-command", "<bash-", "<task-notification", "<system-reminder")
 
 
-def named(place: Place) -> tuple[str, bool] | None:
+def named(place: Place) -> Named | None:
     """Versions that write no status do not rewrite the id after /clear."""
     status = status_of(place)
-    if status is None or not status.session_id or "/" in status.session_id:
+    if status is None:
         return None
-    name, projects = f"{status.session_id}.jsonl", place.home / "projects"
+    name, projects = f"{Path(status.session_id or '').name}.jsonl", place.home / "projects"
     path = projects / dashed(Path(status.cwd or place.folder)) / name
     if status.prompted_at and not path.exists():  # a long name is shortened, and /resume moves
         path = next(projects.glob(f"*/{name}"), path)
-    return str(path), status.status is not None
+    return Named(str(path), status.status is not None, status if status.status else None)
 
 
 def listed(place: Place) -> list[tuple[float, str]]:
@@ -38,7 +39,7 @@ def _take(state: Conversation, record: dict[str, Any]) -> None:
     state.version = record.get("version", state.version)
     match record.get("type"):
         case "user":
-            _user(state, record["message"]["content"])
+            _user(state, record["message"]["content"], record.get("timestamp"))
         case "assistant":
             _assistant(state, record["message"], record.get("isApiErrorMessage"))
         case "ai-title":
@@ -49,7 +50,7 @@ def _take(state: Conversation, record: dict[str, Any]) -> None:
             state.prompt = state.prompt or str(record.get("lastPrompt") or "")
 
 
-def _user(state: Conversation, content: Any) -> None:
+def _user(state: Conversation, content: Any, at: str | None) -> None:
     if isinstance(content, list) and any(part.get("type") == "tool_result" for part in content):
         if any(part.get("tool_use_id") == state.call for part in content):
             state.goes_on()
@@ -58,7 +59,8 @@ def _user(state: Conversation, content: Any) -> None:
     elif text.startswith(_NOT_TYPED):
         state.speaking = False
     else:
-        state.asked(text)
+        state.asked(text, at)
+        state.records_every_end = False
 
 
 def _assistant(state: Conversation, message: dict[str, Any], failed: object) -> None:

@@ -6,19 +6,8 @@ from pathlib import Path
 import msgspec
 
 from monitor.observe.processes import stat_fields
-from monitor.observe.sources.conversation import Place
+from monitor.observe.sources.conversation import Place, Status
 from monitor.support.files import small_file
-
-
-class Status(msgspec.Struct, frozen=True, rename="camel"):
-    pid: int
-    status: str | None = None  # busy, waiting, idle, or shell when only a background shell runs
-    waiting_for: str | None = None
-    proc_start: str | int | None = None
-    started_at: float | None = None
-    prompted_at: float | None = None
-    session_id: str | None = None
-    cwd: str | None = None
 
 
 def status_of(place: Place) -> Status | None:

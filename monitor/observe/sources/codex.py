@@ -18,10 +18,6 @@ ORDER BY updated_at DESC LIMIT 200
 """
 
 
-def named(place: Place) -> None:
-    """A shared daemon writes every conversation, so no process names its own."""
-
-
 def listed(place: Place) -> list[tuple[float, str]]:
     if indexes := sorted(place.home.glob("state_*.sqlite")):
         return [(when, path) for when, path in rows(indexes[-1], _THREADS, str(place.folder))]
@@ -50,9 +46,15 @@ def _take(state: Conversation, record: dict[str, Any]) -> None:
         case "event_msg", "task_started":
             state.goes_on()
         case "event_msg", "user_message":
-            state.asked(event["message"])
+            state.asked(event["message"], record.get("timestamp"))
         case "event_msg", "item_completed" if event["item"].get("type") == "UserMessage":
-            state.asked(text_of(event["item"]["content"]))
+            state.asked(text_of(event["item"]["content"]), record.get("timestamp"))
+        case "event_msg", "item_completed" if event["item"].get("type") == "SubAgentActivity":
+            helper, kind = {str(event["item"]["agent_path"])}, event["item"]["kind"]
+            if kind != "interacted":
+                state.helpers = (
+                    state.helpers | helper if kind == "started" else state.helpers - helper
+                )
         case "response_item", "message" if event.get("role") == "assistant":
             state.speaking = False  # what came before was commentary
             state.said(text_of(event["content"]))

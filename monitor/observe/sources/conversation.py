@@ -1,10 +1,15 @@
 """What an agent's own files say of one conversation, in the same terms for every agent."""
 
+from contextlib import suppress
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+
+# What a record of the wrong shape raises.
+DAMAGE = (ValueError, RecursionError, AttributeError, TypeError, LookupError)
 
 
 class Turn(StrEnum):
@@ -24,6 +29,27 @@ class Place(NamedTuple):
     command_line: str
 
 
+class Status(Struct, frozen=True, rename="camel"):
+    """What a process says of itself, as Claude Code has it."""
+
+    pid: int
+    status: str | None = None  # busy, waiting, idle, or shell when only a background shell runs
+    waiting_for: str | None = None
+    proc_start: str | int | None = None
+    started_at: float | None = None
+    prompted_at: float | None = None
+    session_id: str | None = None
+    cwd: str | None = None
+
+
+class Named(NamedTuple):
+    """The conversation that a process says it is in."""
+
+    location: str
+    current: bool = True  # it says so anew whenever that changes
+    status: Status | None = None
+
+
 class Conversation(Struct):
     """A reader builds one by telling it each event in turn, and hands out copies."""
 
@@ -35,6 +61,9 @@ class Conversation(Struct):
     answer: str = ""  # the latest, which may be an earlier turn's
     answered: bool = False  # whether it is this turn's
     turn: Turn | None = None
+    asked_at: str | float | None = None  # ISO 8601, or epoch seconds
+    records_every_end: bool = True
+    helpers: frozenset[str] = frozenset()  # its subagents that are at work
     error: str = ""
     call: str = ""  # the id of the latest tool call, while one waits for its result
     command: str = ""  # that call's, if it has one
@@ -43,14 +72,30 @@ class Conversation(Struct):
     damaged: bool = False  # something after the answer could not be read
     speaking: bool = False  # the latest event was a part of the answer
 
-    def asked(self, prompt: str) -> None:
+    def asked(self, prompt: str, at: str | float | None = None) -> None:
+        self.asked_at = at
         self.prompt, self.answered, self.error, self.damaged = str(prompt), False, "", False
         self.goes_on()
 
-    def said(self, text: str) -> None:
+    def was_asked_since(self, moment: float) -> bool:
+        """True too if its files do not say when."""
+        at = self.asked_at
+        with suppress(ValueError, TypeError):
+            return (
+                datetime.fromisoformat(at).timestamp() if isinstance(at, str) else at or moment
+            ) >= moment
+        return True
+
+    def said(self, text: str, apart: str = "\n\n") -> None:
         if text.strip():
-            self.answer = f"{self.answer}\n\n{text}" if self.speaking else text
+            self.answer = f"{self.answer}{apart}{text}" if self.speaking else text
             self.answered, self.speaking, self.damaged = True, True, False
+
+    def replied(self, text: str) -> None:
+        """A whole message, which ends the turn unless a call follows."""
+        self.speaking = False
+        self.said(text)
+        self.ended(Turn.FINISHED)
 
     def called(self, id_: str, arguments: Any) -> None:
         self.goes_on()

@@ -7,12 +7,8 @@ from monitor.observe.sources.conversation import Conversation, Place, Turn, text
 from monitor.observe.sources.jsonl import Transcript, first_record, transcripts_in
 from monitor.support.files import json_in
 
-_NOT_TYPED = ("<session_context>", "User has manually exited Plan Mode", "System: ")
+_NOT_TYPED = ("<session_context>", "User has manually exited Plan Mode", "System: ", "/")
 _OVER = ("success", "error", "cancelled")
-
-
-def named(place: Place) -> None:
-    """No file names a process."""
 
 
 def listed(place: Place) -> list[tuple[float, str]]:
@@ -52,11 +48,9 @@ def _message(state: Conversation, message: dict[str, Any]) -> None:
     text = text_of(message.get("content"))
     match message["type"]:
         case "user" if text and not text.startswith(_NOT_TYPED):
-            state.asked(text)
+            state.asked(text, message.get("timestamp"))
         case "gemini":
-            state.speaking = False
-            state.said(text)
-            state.ended(Turn.FINISHED)
+            state.replied(text)
             for call in message.get("toolCalls") or ():
                 if call.get("status") not in _OVER:
                     state.called(call["id"], call.get("args"))

@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from monitor.observe.sources.conversation import Conversation
+from monitor.observe.sources.conversation import DAMAGE, Conversation
 
 Take = Callable[[Conversation, dict[str, Any]], None]
 
 _FIRST_WINDOW = 1 << 17
 _DECODER = msgspec.json.Decoder(dict[str, Any])
-_DAMAGE = (ValueError, RecursionError, AttributeError, TypeError, LookupError)
 
 
 class Transcript:
@@ -78,21 +78,22 @@ class Transcript:
         try:
             if line := line.removeprefix(b"\xef\xbb\xbf").strip():
                 self._take(self._state, _DECODER.decode(line))
-        except _DAMAGE:
+        except DAMAGE:
             return False
         return True
 
 
-def first_record(path: str) -> dict[str, Any]:
-    """Empty if it cannot be read."""
-    try:
-        with Path(path).open("rb") as file:
-            return _DECODER.decode(file.readline(1 << 20).removeprefix(b"\xef\xbb\xbf"))
-    except (OSError, ValueError, RecursionError):
-        return {}
+def first_record(path: str, having: str = "") -> dict[str, Any]:
+    """Of the first two, the one with that key. Empty if there is none."""
+    with suppress(OSError, ValueError, RecursionError), Path(path).open("rb") as file:
+        for _ in range(2):
+            record = _DECODER.decode(file.readline(1 << 20).removeprefix(b"\xef\xbb\xbf"))
+            if not having or having in record:
+                return record
+    return {}
 
 
-def transcripts_in(folders: Iterable[Path]) -> list[tuple[float, str]]:
+def transcripts_in(folders: Iterable[Path], ending: str = ".jsonl") -> list[tuple[float, str]]:
     """When each was last written, and its path."""
     found = []
     for folder in folders:
@@ -101,7 +102,7 @@ def transcripts_in(folders: Iterable[Path]) -> list[tuple[float, str]]:
                 found += [
                     (entry.stat().st_mtime, entry.path)
                     for entry in entries
-                    if entry.name.endswith(".jsonl") and entry.is_file()
+                    if entry.name.endswith(ending) and entry.is_file()
                 ]
         except OSError:
             continue

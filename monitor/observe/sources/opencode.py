@@ -1,14 +1,14 @@
 """OpenCode's conversations, which share one SQLite file. A location is `PATH#ID`."""
 
-import os
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from monitor.observe.sources.conversation import Conversation, Place, Turn
+from monitor.observe.sources.conversation import DAMAGE, Conversation, Place, Turn
 from monitor.observe.sources.database import rows
+from monitor.observe.sources.reread import Reread
 
 _SESSIONS = """
 SELECT max(time_updated, coalesce(
@@ -30,10 +30,6 @@ ORDER BY latest.time_created, latest.id
 _BYTES_A_MESSAGE = 1 << 15
 
 
-def named(place: Place) -> None:
-    """No file names a process."""
-
-
 def listed(place: Place) -> list[tuple[float, str]]:
     return [
         (written / 1000, f"{path}#{id_}")
@@ -42,45 +38,32 @@ def listed(place: Place) -> list[tuple[float, str]]:
     ]
 
 
-def follow(location: str, reach: int) -> "_Session":
-    return _Session(location, reach)
+def follow(location: str, reach: int) -> Reread:
+    path = location.rpartition("#")[0]
+    return Reread((path, f"{path}-wal"), partial(_read, location, reach // _BYTES_A_MESSAGE))
 
 
-class _Session:
-    def __init__(self, location: str, reach: int) -> None:
-        self._location, self._most = location, reach // _BYTES_A_MESSAGE
-        self._path, _, self._id = location.rpartition("#")
-        self._stamp: list[tuple[int, int]] | None = None
-        self._state: Conversation | None = None
+def _read(location: str, most: int) -> Conversation | None:
+    state = _latest(location, 4)
+    return _latest(location, most) if state and not (state.prompt and state.answer) else state
 
-    def read(self) -> Conversation | None:
-        stamp = []
-        for suffix in ("", "-wal"):
-            with suppress(OSError):
-                status = os.stat(self._path + suffix)  # noqa: PTH116
-                stamp.append((status.st_size, status.st_mtime_ns))
-        if stamp != self._stamp or self._state is None:
-            self._stamp, self._state = stamp, self._latest(4)
-            if self._state and not (self._state.prompt and self._state.answer):
-                self._state = self._latest(self._most)
-        return self._state
 
-    def _latest(self, count: int) -> Conversation | None:
-        state = None
-        for title, version, message, parts in rows(Path(self._path), _MESSAGES, self._id, count):
-            state = state or Conversation(self._location, self._id, version=version)
-            state.title = "" if title.startswith("New session - ") else title
-            try:
-                _take(state, msgspec.json.decode(message), msgspec.json.decode(parts))
-            except (ValueError, AttributeError, TypeError, LookupError, RecursionError):
-                state.damaged = True
-        return state
+def _latest(location: str, count: int) -> Conversation | None:
+    (path, _, id_), state = location.rpartition("#"), None
+    for title, version, message, parts in rows(Path(path), _MESSAGES, id_, count):
+        state = state or Conversation(location, id_, version=version)
+        state.title = "" if title.startswith("New session - ") else title
+        try:
+            _take(state, msgspec.json.decode(message), msgspec.json.decode(parts))
+        except DAMAGE:
+            state.damaged = True
+    return state
 
 
 def _take(state: Conversation, message: dict[str, Any], parts: list[dict[str, Any]]) -> None:
     texts = [part["text"] for part in parts if part["type"] == "text" and not part.get("synthetic")]
     if message["role"] == "user":
-        state.asked("\n".join(texts) or state.prompt)
+        state.asked("\n".join(texts) or state.prompt, message["time"]["created"] / 1000)
         return
     state.goes_on()
     if message.get("summary") is not True:

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from monitor.observe.processes import family
-from monitor.observe.sources.conversation import Conversation, Place, Turn, text_of
+from monitor.observe.sources.conversation import Conversation, Named, Place, Turn, text_of
 from monitor.observe.sources.jsonl import Transcript, dashed, transcripts_in
 from monitor.support.files import json_in
 
 
-def named(place: Place) -> tuple[str, bool] | None:
+def named(place: Place) -> Named | None:
     """Recent versions keep `sessions/PID.json`. One that is older than the process is another's."""
     if not (place.home / "sessions").is_dir():
         return None
@@ -17,7 +17,7 @@ def named(place: Place) -> tuple[str, bool] | None:
         about = json_in(place.home / "sessions" / f"{pid}.json")
         id_, started = about.get("sessionId"), about.get("startedAt")
         if isinstance(id_, str) and isinstance(started, int) and started / 1000 >= place.started:
-            return str(_chats(place) / f"{Path(id_).name}.jsonl"), True
+            return Named(str(_chats(place) / f"{Path(id_).name}.jsonl"))
     return None
 
 
@@ -41,11 +41,10 @@ def _take(state: Conversation, record: dict[str, Any]) -> None:
     state.mode = (record.get("executionContext") or {}).get("approvalMode", state.mode)
     match record.get("type"), record.get("subtype"):
         case "user", None:
-            state.asked(text_of(parts))
+            state.asked(text_of(parts), record.get("timestamp"))
+            state.records_every_end = False
         case "assistant", _:
-            state.speaking = False
-            state.said(text_of(parts))
-            state.ended(Turn.FINISHED)
+            state.replied(text_of(parts))
             for call in (part["functionCall"] for part in parts or () if "functionCall" in part):
                 state.called(call.get("id") or record["uuid"], call.get("args"))
         case "tool_result", _:

@@ -21,7 +21,7 @@ def agent_command(fleet: Fleet, given: str) -> list[str]:
         name, *arguments = shlex.split(given)
     except ValueError:
         raise BabysitError(f"--agent {given!r} is not a command.") from None
-    profile = fleet.catalog.profiles.get(name)
+    profile = fleet.catalog.find(name)
     program = shutil.which((profile and profile.command) or name)
     if program is None:
         raise BabysitError(f"The agent {name!r} is not installed, or not on PATH.")
