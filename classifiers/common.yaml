@@ -56,7 +56,7 @@ rules:
   - id: unfamiliar-dialog
     region: dialog
     rows: 3
-    says: '\b(?:enter|esc|escape):? to (?:confirm|select|continue|submit|close|go back|exit)\b|press enter|[\[(]y/n[\])]\W{0,3}$'
+    says: '\b(?:enter|esc|escape):? to (?:confirm|select|continue|submit|close|go back|exit)\b|press (?:enter|q to)|[\[(]y/n[\])]\W{0,3}$'
     state: TUI-BLOCKED
     reason: question
     catch_all: true

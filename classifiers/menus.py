@@ -106,11 +106,11 @@ def find_list(screen: Screen, rows: list[str], last: int, layout: Layout) -> Men
 
 def find_buttons(screen: Screen, rows: dict[int, str], labels: str) -> Menu | None:
     """Options that stand side by side, in the lowest of `rows` that has any."""
-    button = pattern(rf"(?:^[ │┃▌]*|(?<=\S) {{2,}})(?:\d\. )?({labels})(?=  |$| │)")
+    button = pattern(rf"(?:^[ │┃▌]*|(?<=\S) {{2,}})((?:\d\. )?)({labels})(?=  |$| │)")
     for at in reversed(rows):
         found = list(button.finditer(rows[at]))
         if found[1:] and found[0].start() == 0:
-            options = tuple(Option(n, each[1], at) for n, each in enumerate(found, 1))
+            options = tuple(Option(n, each[2], at) for n, each in enumerate(found, 1))
             selected = _shaded(screen, [(at, each.start(1)) for each in found])
             return Menu(options, selected, at + 1, across=True)
     return None
@@ -141,11 +141,11 @@ def _shaded(screen: Screen, places: Sequence[tuple[int, int]]) -> int | None:
         return None
     own = [styles[row][column] for row, column in places]
     around = Counter(styles[row][max(column - 2, 0)].ground for row, column in places)
-    usual = around.most_common(1)[0][0]
+    usual, count = around.most_common(1)[0]
     grounds = [style.ground for style in own]
     for marked in (
         [len(own) > 2 and grounds.count(ground) == 1 for ground in grounds],
-        [ground != usual for ground in grounds],
+        [2 * count > len(own) and ground != usual for ground in grounds],
         [style.bold for style in own],
     ):
         if sum(marked) == 1:

@@ -149,6 +149,7 @@ class Choosing(_Section, frozen=True):
 
     text: str | None = None  # the label of an option that needs text
     note: str | None = None  # of one that may have some
+    escapes: str | None = None  # of one that only Escape chooses, unless it is given text
     opens_text: bool = False  # Enter opens the option's field
     enter_after_key: bool = False  # an option's own key does not submit it
     tick: Literal["space", "enter"] = "space"

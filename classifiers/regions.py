@@ -194,7 +194,8 @@ def _input_regions(
     else:
         ghost = bool(layout.placeholder and pattern(layout.placeholder).fullmatch(typed.prose))
         ghost = ghost or (layout.placeholder_style == "tinted" and screen.is_tinted(*first_row))
-        ghost = ghost or (layout.placeholder_style == "grey" and screen.is_muted(*first_row))
+        if layout.placeholder_style == "grey" and screen.cursor_column == column:
+            ghost = ghost or screen.is_muted(*first_row)  # a theme can make typed text grey too
     return {"input": typed, "placeholder" if ghost else "draft": typed}
 
 

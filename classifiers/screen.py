@@ -48,17 +48,22 @@ def colours_only(text: str) -> str:
 class Screen:
     """What `tmux capture-pane -p`, with or without `-e`, prints.
 
-    `cursor_row` is given only while the cursor is visible.
+    The cursor's row and column are given only while the cursor is visible.
     """
 
-    __slots__ = ("cursor_row", "raw", "rows", "text", "title", "width")
+    __slots__ = ("cursor_column", "cursor_row", "raw", "rows", "text", "title", "width")
 
     def __init__(
-        self, raw: str, title: str = "", cursor_row: int | None = None, width: int | None = None
+        self,
+        raw: str,
+        title: str = "",
+        cursor_row: int | None = None,
+        width: int | None = None,
+        cursor_column: int | None = None,
     ) -> None:
         self.raw = raw
         self.title = title.strip()
-        self.cursor_row = cursor_row
+        self.cursor_row, self.cursor_column = cursor_row, cursor_column
         # `text` keeps the odd spaces that give an agent away; rules see ordinary ones.
         self.text = plain(raw).rstrip()
         spaced = _INVISIBLE.sub("", self.text).replace("\xa0", " ").expandtabs()
@@ -108,9 +113,9 @@ class Screen:
 
 def _is_grey(tint: str) -> bool:
     match [int(part) for part in re.findall(r"\d{1,3}", tint)]:
-        case [38, 2, *colour] if colour:
-            return max(colour) - min(colour) < 40 and 60 < max(colour) < 175
-        case [38, 5, number]:
+        case [38, _, _, _] as colour:
+            return max(colour[1:]) - min(colour[1:]) < 40 and 60 < max(colour[1:]) < 175
+        case [38, number]:
             return number in (8, 59, 60, 66, 102, 103, 145) or 238 <= number <= 248
     return tint == "90"
 

@@ -186,12 +186,6 @@ rules:
     unless: [{region: menu}]
     state: WORKING
     reason: background-agent
-  - id: retrying-without-a-spinner
-    region: last
-    says: '^⎿ API Error.{0,600}Retrying in \d'
-    unless: [{region: status}, {region: menu}]
-    state: WORKING
-    reason: api-retry
 
   - id: usage-limit
     region: last

@@ -46,7 +46,9 @@ layout:
   other_mode: '!'
   subagent_view: '› Viewing sub-agent'
   hidden_agents: '  .* · Main \[default\]'  # a subagent can ask for permission after the turn has ended
-  obscured: [{region: screen, match: '↓ Back to bottom|enter/esc latest'}]
+  obscured:
+    - {region: screen, match: '↓ Back to bottom|enter/esc latest'}
+    - {region: draft, match: '\A/\S*\Z|(?:^| )[@$]\S*\Z'}  # completions cover the end of the turn
   turn: '[›▌] \S|(?:│ |  )>_ OpenAI Codex|>_ You are using'
   entry: '[›▌■✗] |> \S|• (?!Queued follow-up|Messages to be submitted)'
   item: '[›▌■✗•] |> \S|🖐'
@@ -104,11 +106,6 @@ rules:
     match: '^  t trust all'
     state: TUI-BLOCKED
     reason: setup
-  - id: plan
-    region: menu
-    says: 'implement this plan'
-    state: TUI-BLOCKED
-    reason: question
 
   - id: page  # of a command such as /resume or /diff
     region: dialog
@@ -117,18 +114,18 @@ rules:
     unless: [{region: menu}]
     state: TUI-BLOCKED
     reason: question
+  - id: picker  # its highlighted row looks like the input
+    region: screen
+    rows: 1
+    match: '^  .{0,200}\benter \w+ · esc \w+$|│ esc close · '
+    state: TUI-BLOCKED
+    reason: question
 
   - id: starting
-    region: status
-    says: '^\S (?:Booting|Starting) MCP server'
-    also: [{region: input}]
-    state: WORKING
-    reason: starting
-  - id: starting-by-its-title
     region: title
     match: '^%{braille} '
     also: [{region: input}, {region: turn, match: '\A(?:│ |  )>_ OpenAI Codex'}]
-    unless: [{region: status}]
+    unless: [{region: status, says: '^(?!\S (?:Booting|Starting) MCP)'}]
     state: WORKING
     reason: starting
   - id: spinner

@@ -2,11 +2,13 @@
 name: copilot
 process: [copilot, '@github/copilot(?:[-/@][\w./-]+)?']
 title: 'GitHub Copilot'
-signs: ['Manual Approval', 'esc esc interrupt', 'tell Copilot what', 'Copilot can read', 'Copilot needs']
+signs: ['Manual Approval', 'esc esc interrupt', 'tell Copilot what', 'Copilot can read', 'Copilot needs', '↑/↓ to navigate · enter to select', '\[Current\] +Sessions']
 ---
 newest: 1.0.102
 choosing:
   text: 'Other \(type'
+  note: '\(Esc to stop\)'
+  escapes: '\(Esc to stop\)'  # Enter does nothing until it has text
 files: {format: copilot, folders: [$COPILOT_HOME, $HOME/.copilot]}
 restart:
   resume: ['--resume={id}']
@@ -45,7 +47,7 @@ rules:
       below: '↑/↓ to navigate . enter to select . esc to cancel'
   - id: permission
     region: menu
-    says: 'tell Copilot what to do'
+    says: 'tell Copilot what to do|\(Esc to stop\)'
     state: TUI-BLOCKED
     reason: permission
   - id: page
@@ -72,7 +74,7 @@ rules:
     reason: api
   - id: answer
     region: turn
-    match: '\A ❯ .*\n(?:.*\n)* ● |\A(?:   .*\n){3}'
+    match: '\A ❯ .*\n(?:.*\n)* ● |\A(?: .Current. .*\n)?(?:   .*\n){3}'
     also: [{region: input}]
     unless: [{region: turn, match: '\A ❯ /|^ ! Model|Describe a task'}]
     state: COMPLETED

@@ -36,7 +36,10 @@ layout:
     - {top: '[▄▀]{8}', prompt: ' [>!*](?: |$)', bottom: '[▄▀]{8}'}
     - {top: ' ?╭─', prompt: ' ?│ [>!*] ', bottom: ' ?╰─'}
     - {top: '%{border}', prompt: ' ?[>!*](?: |$)', bottom: '%{border}'}
-  covered: ' ?╭|[✦✕ℹ] '
+    # Without true colour, blank shaded rows stand for the edges.
+    - {top: '$', prompt: ' [>!*](?: |$)', footer: '\A (?:workspace |[~/])', footer_rows: 2}
+    - {top: '$', prompt: ' [>!*](?: |$)', footer_rows: 12}
+  covered: ' ?╭|[✦✕ℹ] | Press \w+ to '
   placeholder: 'Type your message or @path/to/file|Type your shell command|Press .(?:Esc|i). for \w+ mode.*'
   trim: ' *█$'  # the scrollbar
   other_mode: ' ?(?:│ )?! '
@@ -70,13 +73,9 @@ rules:
     reason: starting
   - id: usage-limit-menu
     region: dialog
-    says: '^╭─+╮? (?:Usage limit reached|(?:Pro )?quota limit reached|You have (?:reached|exhausted) your)'
+    says: '^╭─+╮? (?:Usage limit reached|(?:Pro )?quota limit reached|You have (?:reached|exhausted) your|We are currently experiencing high demand)'
     state: RATE-LIMITED
     reason: usage-limit
-  - id: high-demand-menu
-    region: dialog
-    says: '^╭─+╮? We are currently experiencing high demand'
-    state: RATE-LIMITED
   - id: question
     region: dialog
     says: '^╭─+╮? (?:Answer Questions|Ready to start)'
@@ -97,17 +96,7 @@ rules:
     match: '\A ! Shell awaiting input'
     state: TUI-BLOCKED
     reason: question
-  - id: awaits-confirmation
-    region: status
-    says: '^\S Waiting for user confirmation'
-    state: TUI-BLOCKED
-    reason: permission
 
-  - id: starting
-    region: status
-    says: '^\S (?:Initializing|Connecting to MCP)'
-    state: WORKING
-    reason: starting
   - id: spinner
     region: status
     unless: [{region: menu}]
@@ -132,16 +121,11 @@ rules:
     reason: interrupted
   - id: error
     region: last
-    match: '\A✕ '
+    match: '\A(?:✕ |(?:ℹ )?(?:⚡ You have reached your daily|Usage limit reached))'
     also: [{region: input}]
+    unless: [{region: turn, match: '\A ?> /\S+\n(?:▀.*\n)?✕ (?!.API)'}]  # a mistyped command
     state: ERRORED
     reason: api
-  - id: daily-quota
-    region: last
-    says: '^(?:ℹ )?(?:⚡ You have reached your daily|Usage limit reached)'
-    also: [{region: input}]
-    state: RATE-LIMITED
-    reason: usage-limit
   - id: answer
     region: turn
     match: '^✦ '

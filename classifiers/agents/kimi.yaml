@@ -35,9 +35,9 @@ rules:
     state: TUI-BLOCKED
     reason: permission
   - id: page
-    region: dialog
-    rows: 4
-    says: 'esc (?:to )?(?:cancel|close|exit|back)'
+    region: screen
+    match: '^ %{rule}\n(?:.*\n){0,3}.{0,200}\bEsc (?:/ \w+ ){0,2}(?:to )?(?:cancel|close)'
+    unless: [{region: input}]
     state: TUI-BLOCKED
     reason: question
   - id: finish-marker

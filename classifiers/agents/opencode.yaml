@@ -58,18 +58,11 @@ rules:
     reason: question
   - id: connect-a-provider
     region: screen
-    match: '^(?! *┃).{0,200}Connect a provider {2,}esc'
-    unless: [{region: status}]
-    state: TUI-BLOCKED
-    reason: login
-  # On a tall screen a window leaves the input box whole. Only the cursor shows which has the keys.
-  - id: connect-a-provider-above-the-input
-    region: screen
-    match: '^.{0,200}Connect a provider {2,}esc'
-    also: [{region: cursor}]
+    match: '^(?!  ┃  \S).{0,200}Connect a provider {2,}esc'
     unless: [{region: cursor, match: '^ *┃'}]
     state: TUI-BLOCKED
     reason: login
+  # On a tall screen a window leaves the input box whole. Only the cursor shows which has the keys.
   - id: window-above-the-input
     region: screen
     match: '\w {4,200}esc(?:$|  )'
@@ -78,19 +71,15 @@ rules:
     state: TUI-BLOCKED
     reason: question
   - id: window
-    region: dialog
-    match: '\w {4,200}esc(?:$|  )'
+    region: screen
+    match: '^ {6,}\w[\w ]{0,40} {4,200}esc(?:/enter)?(?:$|  )'
+    unless: [{region: cursor}, {region: menu}]
     state: TUI-BLOCKED
     reason: question
 
   - id: progress-bar
     region: footer
     match: '\A {0,4}[⬝■]|^.{0,200}esc (?:again to )?interrupt|\[retrying'
-    state: WORKING
-  - id: interrupt-hint
-    region: dialog
-    rows: 2
-    match: '^ {0,4}[^ ┃].{0,200}esc (?:again to )?interrupt'
     state: WORKING
 
   - id: subagent  # a view of one, which has no input box

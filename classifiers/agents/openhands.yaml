@@ -48,12 +48,6 @@ rules:
     reason: api
   - id: answer
     region: turn
-    match: '\A  > [^/].*\n(?:.*\n)*  ?[^▶> ]|\A(?:  .*\n){3}'
-    also: [{region: input}]
-    unless: [{region: screen, match: 'OpenHands CLI v|What do you want to build'}, {region: last, says: '^▶ .{0,8}Paus'}]
-    state: COMPLETED
-  - id: answer-below-the-welcome
-    region: turn
     match: '\A  > [^/].*\n(?:.*\n)*  [^▶>]'
     also: [{region: input}]
     state: COMPLETED

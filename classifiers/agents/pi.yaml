@@ -31,6 +31,12 @@ rules:
       accept: 'Trust'
       others: 'Trust parent folder.*|Trust \(this session only\)|Do not trust.*'
       below: '↑↓ navigate enter select escape/ctrl\+c cancel'
+  - id: page  # of a command such as /model, which stands where the input was
+    region: input
+    rows: 1
+    says: 'escape/ctrl\+c to cancel$'
+    state: TUI-BLOCKED
+    reason: question
   - id: working
     region: screen
     rows: 24

@@ -94,6 +94,13 @@ rules:
     says: 'Select Authentication Method|How would you like to authenticate|Qwen OAuth|Connect a Provider|Terms of Services and Privacy Notice|Sign in with a'
     state: TUI-BLOCKED
     reason: login
+  - id: page  # of a command such as /stats
+    region: screen
+    rows: 9
+    match: '^ {0,2}│ .{0,200}(?:\b[Ee]sc to (?:cancel|close)|· esc\b)'
+    unless: [{region: menu}, {region: input}, {region: status}]
+    state: TUI-BLOCKED
+    reason: question
   - id: awaits-confirmation
     region: screen
     rows: 2
@@ -106,10 +113,6 @@ rules:
     region: status
     says: 'esc to cancel|\(\d+[hms]\b'
     unless: [{region: menu}]
-    state: WORKING
-  - id: steering-hint
-    region: footer
-    match: '^  Enter to steer'
     state: WORKING
 
   - id: interrupted
@@ -140,11 +143,6 @@ rules:
     refines: WORKING
     region: status
     match: '^  Press ↑ to edit queued|(?:cancel|\d[hms])\)\n  (?!Tip)\w'
-    state: QUEUED
-  - id: queued-count
-    refines: WORKING
-    region: footer
-    says: '⏳ \d+ queued'
     state: QUEUED
   - id: retrying
     refines: WORKING

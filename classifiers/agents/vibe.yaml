@@ -12,7 +12,7 @@ restart:
   switches: '-c|--(?:auto-approve|continue|trust|yolo)'
   valued: '--(?:add-dir|agent|(?:dis|en)abled-tools|max-\w+|resume|workdir|worktree)'
   dropped: '-c|--(?:continue|resume|workdir|worktree)'
-  variables: 'VIBE_\w+|MISTRAL_API_KEY'
+  variables: 'VIBE_(?:HOME|ACTIVE_MODEL)|MISTRAL_API_KEY'
   modes:
     - {name: plan, flags: [--agent plan], shows: '─ plan ─$'}
     - {name: ask, flags: [--agent ask], shows: '─ ask ─$'}
@@ -22,9 +22,10 @@ restart:
 layout:
   input: [{top: '%{border}', prompt: '[>!/&](?: |$)', bottom: '%{border}', footer: '\[PID|tokens'}]
   covered: '┌'
+  overlay: '│  ↑↓/jk navigate'
   other_mode: '!'
   trim: ' +[▁-█]$'  # the scrollbar
-  turn: '> \S|.{0,20}Mistral Vibe v'
+  turn: '[>/] \S|.{0,20}Mistral Vibe v'
   entry: '[>□⏵»] '
   item: '[>□⏵»] |  [⎢⎣] (?:Error:|Interrupted)'
   status: '[ ⠁-⣿]{2} \w[^(]{1,200}… \('
@@ -74,7 +75,7 @@ rules:
     region: turn
     match: '\A> [^/].*\n(?:.*\n)*  \S|\A(?:  .*\n){3}'
     also: [{region: input}]
-    unless: [{region: turn, match: '\A.{0,20}Mistral Vibe v'}, {region: title, match: '^>> '}]
+    unless: [{region: turn, match: '\A(?:.{0,20}Mistral Vibe v|/ |  ⎢)'}, {region: title, match: '^>> '}]
     state: COMPLETED
 
   - id: queued

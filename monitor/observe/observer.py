@@ -208,8 +208,9 @@ def _would_trust(folder: Path | None, reading: Reading) -> tuple[Path, ...]:
     return (folder, top, main_folder(top)) if top and whole_repository else (folder,)
 
 
-def _frame(pane: Pane) -> tuple[str, int | None, int]:
-    return pane.title, pane.cursor_y if pane.cursor_shown else None, pane.width
+def _frame(pane: Pane) -> tuple[str, int | None, int, int | None]:
+    row, column = (pane.cursor_y, pane.cursor_x) if pane.cursor_shown else (None, None)
+    return pane.title, row, pane.width, column
 
 
 def _same_program(old: Observation, pane: Pane, text: str, age: float) -> bool:

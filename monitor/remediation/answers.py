@@ -99,6 +99,8 @@ class _Answering:
             self._type(field, answer.text)
         if multiple:
             self._finish(field)
+        elif not field and choices.is_escape(self._known[others[0]], self._choosing):
+            hand.close(Key.ESCAPE, None, self._count)
         else:
             hand.choose(field or others[0], self._count)
         return [self._known[number] for number in sorted({*others, field or 0} - {0})]

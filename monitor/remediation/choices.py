@@ -26,6 +26,10 @@ def takes_text(option: Option, choosing: Choosing) -> bool:
     return has_notes or needs_text(option, choosing)
 
 
+def is_escape(option: Option, choosing: Choosing) -> bool:
+    return bool(choosing.escapes and pattern(choosing.escapes).search(option.label))
+
+
 def _parts(word: str) -> list[str]:
     return re.findall(r"\d+\.?", word) if re.fullmatch(r"(?:\d+\.?, ?)+\d+\.?", word) else [word]
 

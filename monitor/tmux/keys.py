@@ -17,6 +17,7 @@ _DONE = "typed"
 
 class Key(Enum):
     ENTER = "\r"
+    ESCAPE = "\x1b"
     TAB = "\t"
     SPACE = " "
     LEFT = "\x1b[D"

@@ -3,10 +3,12 @@
     scripts/offline .venv/bin/python -m tests.agents.capture INSTALL COLSxROWS[,...] FOLDER [THEME]
 
 INSTALL names a folder of .agents, such as claude-2.0.60. THEME is one of the agent's own, or
-`no-colour`. Look at each frame before keeping it: a label says what the script intended.
+`no-colour` or `256`. With COMMANDS="/help /model" set, those are captured in place of turns.
+Look at each frame before keeping it: a label says what the script intended.
 With several sizes, the window is resized for each frame.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -56,16 +58,22 @@ class Session:
                 return
             time.sleep(0.3)
 
-    def keep(self, scenario, state, reason=None):
+    def shoot(self):
         tmux, id_ = Tmux(), self.agent.pane
+        (pane,) = [pane for pane in list_panes(tmux) if pane.id == id_]
+        return pane, dict(capture(tmux, [id_]))[id_]
+
+    def save(self, shot, scenario, state, reason=None):
         scenario += f"-{self.theme}" if self.theme else ""
         label = Label(self.agent.name, scenario, state, reason, self.agent.version)
+        save(self.folder / self.agent.name, *shot, label)
+
+    def keep(self, *label):
         for number, (cols, rows) in enumerate(self.sizes):
             if number:
-                tmux.run("resize-window", "-t", id_, "-x", str(cols), "-y", str(rows))
+                Tmux().run("resize-window", "-t", self.agent.pane, "-x", str(cols), "-y", str(rows))
                 time.sleep(1.5)
-            (pane,) = [pane for pane in list_panes(tmux) if pane.id == id_]
-            save(self.folder / self.agent.name, pane, dict(capture(tmux, [id_]))[id_], label)
+            self.save(self.shoot(), *label)
         self.sizes.reverse()
 
     def press(self, keys):
@@ -81,6 +89,9 @@ class Session:
 
     def play(self):
         self.start_up()
+        if commands := os.environ.get("COMMANDS"):
+            self.commands(commands.split())
+            return
         self.answers()
         self.tools()
         self.endings()
@@ -96,6 +107,17 @@ class Session:
             self.press(keys)
             self.settle(6)
         self.keep("fresh", "IDLE")
+
+    def commands(self, commands):
+        """A command has opened a page if Escape then changes the screen."""
+        for command in commands:
+            self.agent.say(command)
+            self.settle(1.5, 6)
+            shot, before = self.shoot(), set(self.agent.screen.split())
+            self.press(["Escape"])
+            self.settle(1, 4)
+            is_page = len(before - set(self.agent.screen.split())) > 5
+            self.save(shot, f"command-{command[1:]}", "TUI-BLOCKED" if is_page else "IDLE")
 
     def answers(self):
         hold, pause = threading.Event(), threading.Event()

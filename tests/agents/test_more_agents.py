@@ -36,7 +36,7 @@ def test_a_turn_a_permission_and_a_restart(launch, model, install, repository):
         babysit("wait", "ao-1", "--timeout=3", code=124)
         reply.hold.set()
         assert settled()["state"] == "COMPLETED"
-        assert "ao-1: COMPLETED" in watch.output.partition("ao-1: WORKING")[2]
+        eventually(lambda: "ao-1: COMPLETED" in watch.output.partition("ao-1: WORKING")[2])
         read = json.loads(babysit("read", "ao-1", "--json").stdout)
         assert ANSWER in read["answer"]
         assert read["source"] == (
@@ -47,6 +47,8 @@ def test_a_turn_a_permission_and_a_restart(launch, model, install, repository):
             dialog = turn("Clean up")["dialog"]
             assert "rm -rf build" in dialog["detail"]
             answer(dialog, YES.get(install, "1") if approves else NO.get(install, "no"))
+            if install == "kilo" and not approves:  # it asks what to do instead
+                answer(settled()["dialog"], "submit")
             assert settled()["dialog"] is None
             assert (repository / "build").exists() != approves
         agent.kill()
@@ -56,6 +58,8 @@ def test_a_turn_a_permission_and_a_restart(launch, model, install, repository):
         assert "knows no way to resume" in restarted.stderr
         return
     assert restarted.returncode == 0, restarted.stderr
+    if install == "copilot":  # its trust lasts for one session
+        answer(eventually(lambda: snapshot()["ao-1"]["dialog"]), "1")
     eventually(lambda: snapshot()["ao-1"]["state"] in ("IDLE", "COMPLETED"), 60)
     assert turn("What was it?")["state"] == "COMPLETED"
     assert "adds floats" in json.dumps(model.requests[-1])

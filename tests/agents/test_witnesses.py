@@ -41,7 +41,7 @@ def test_a_redesign_that_defeats_every_screen_rule(ready, model, install, home, 
         model.will("Incorrect API key provided.", status=401)
         agent.say("Try that once more")
         watch.expect("[NOTIFY] ao-1: ERRORED", 40)
-        assert snapshot()["ao-1"]["reason"] == "auth"
+        eventually(lambda: snapshot()["ao-1"]["reason"] == "auth")
 
 
 @pytest.mark.parametrize("install", THE_FIVE)

@@ -25,6 +25,22 @@ CASES = {
         "TUI-BLOCKED",
         "permission",
     ),
+    "antigravity-spinner-alone": (
+        f"{AGY}⣾ Generating...\n{AGY_BOX}  Gemini 3 Flash\nAntigravity CLI",
+        "WORKING",
+        None,
+    ),
+    "antigravity-picker": (
+        f"{AGY}{RULE}\nSettings\n  ↑/↓ Navigate · enter Select",
+        "TUI-BLOCKED",
+        "question",
+    ),
+    "antigravity-interrupted": (
+        f"{AGY}  ⎿ Interrupted\n{AGY_BOX}? for shortcuts",
+        "IDLE",
+        "interrupted",
+    ),
+    "antigravity-error": (f"{AGY}⚠ The request failed\n{AGY_BOX}? for shortcuts", "ERRORED", "api"),
     "antigravity-copy-of-trust": (
         f"{AGY}  Do you trust the contents of this project?\n  > Yes, I trust this folder\n"
         f"    No, exit\n{AGY_BOX}? for shortcuts",
@@ -57,6 +73,11 @@ CASES = {
         "IDLE",
         None,
     ),
+    "claude-limit-notice": (
+        f"❯ Go\n⏺ Done.\n{RULE}\n❯\xa0\n{RULE}\n  ⚠ Usage limit reached · limit resets 6:30pm",
+        "RATE-LIMITED",
+        "usage-limit",
+    ),
     "claude-named-session": (f"❯ Go\n⏺ Done.\n{RULE} cart ──\n❯ \n{RULE}", "COMPLETED", None),
     "claude-no-input-box": ("❯ Go\n  on\n\n✻ Thinking… (3s)", "WORKING", None),
     "claude-tall-footer": (WORKING.text.rstrip() + "\n  a status line" * 12, "WORKING", None),
@@ -86,6 +107,7 @@ CASES = {
         "COMPLETED",
         None,
     ),
+    "generic-busy": ("Reading cart.py\n⠹ Thinking", "WORKING", None),
     "generic-menu": ("Deploy where?\n> 1. staging\n  2. production", "TUI-BLOCKED", "question"),
     "generic-yes-or-no": ("Overwrite cart.py? [y/N] ", "TUI-BLOCKED", "question"),
     "generic-copy-of-trust": (

@@ -37,7 +37,8 @@ class Frame:
 
     @property
     def screen(self):
-        return Screen(self.text, self.title, self.cursor_y if self.cursor_flag else None, self.cols)
+        row, column = (self.cursor_y, self.cursor_x) if self.cursor_flag else (None, None)
+        return Screen(self.text, self.title, row, self.cols, column)
 
     @property
     def still(self):
