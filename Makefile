@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test test-agents accuracy bench soak setup
+.PHONY: demo test test-agents test-more-agents accuracy bench soak setup
 
 demo: setup
 	@$(BIN)/babysit demo
@@ -14,7 +14,10 @@ test: setup
 
 test-agents: setup
 	scripts/install-sdk
-	scripts/test-agents
+	scripts/test-agents five
+
+test-more-agents: setup
+	scripts/test-agents more
 
 accuracy: setup
 	$(BIN)/python -m benchmarks.accuracy

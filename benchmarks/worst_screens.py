@@ -15,27 +15,29 @@ BOTTOMS = ("", f"\n{RULE}\n❯ \n{RULE}", f"\n{RULE}\n› \n{RULE}", "\n\n  ┃\
 TOPS = ("", "❯\n\n", "› x\n\n", "✻ x\n", f"{RULE}\n", "╭─╮\n│ ● 1. x\n", f"{RULE}\n> \n{RULE}\n")
 
 
-def screens():
+def screens(rows):
     for number, (start, fill) in enumerate((s, f) for s in STARTS for f in FILLS):
         if number % 5 == 0:  # 5 shares no factor with either length, so every one of each is used
             row = (start + fill * 500)[:499] + "!"
             yield (
                 start + fill,
-                TOPS[number % len(TOPS)] + "\n".join([row] * 1000) + BOTTOMS[number % len(BOTTOMS)],
+                TOPS[number % len(TOPS)] + "\n".join([row] * rows) + BOTTOMS[number % len(BOTTOMS)],
             )
     for top in TOPS:
-        for count in (2, 5, 12, 1000):
+        for count in (2, 5, 12, rows):
             yield top, top + "\n".join(["  x" * 166] * count)
-    yield "blank", "x" + "\n" * 1000 + "x"
-    yield "spaces", "\n".join([" " * 499 + "x"] * 1000)
-    yield "escapes", "\n".join(["\x1b]" * 125 + "\x1b[1;" * 60] * 1000)
+    yield "blank", "x" + "\n" * rows + "x"
+    yield "spaces", "\n".join([" " * 499 + "x"] * rows)
+    yield "escapes", "\n".join(["\x1b]" * 125 + "\x1b[1;" * 60] * rows)
 
 
 def main():
+    rows = 1000
     if "--cpu-limit" in sys.argv:
+        rows = 100
         resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
     catalog, worst = load_catalog(), (0.0, "", "")
-    for name, text in screens():
+    for name, text in screens(rows):
         screen = Screen(text)
         for profile in (None, *catalog.profiles.values()):
             began = time.process_time()
@@ -47,7 +49,9 @@ def main():
             worst = max(
                 worst, (time.process_time() - began, name, profile.name if profile else "any")
             )
-    print(f"slowest reading of 1,000 by 500: {1000 * worst[0]:.0f} ms ({worst[1]!r} as {worst[2]})")
+    print(
+        f"slowest reading of {rows:,} by 500: {1000 * worst[0]:.0f} ms ({worst[1]!r} as {worst[2]})"
+    )
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ _BUNDLED = Path(__file__).with_name("agents")
 _PARTING = b"\n---\n"
 _FRAGMENT = re.compile(r"%\{(\w+)\}")
 _NOT_PATTERNS = {"name", "extends", "command", "id", "reason", "pointers"}
-_NOT_PATTERNS |= {"folders", "resume", "flags", "newest", "version"}
+_NOT_PATTERNS |= {"folders", "resume", "flags", "newest", "version", "launcher"}
 _LOOKS = ("choosing", "phrases")
 _START = re.compile(r"[\w@/-]+(?![?*{])")
 # What nix, npm, Homebrew and others add to a program's name.
@@ -109,8 +109,8 @@ class Catalog:
             ids.add(rule.id)
         profile: Profile = self._checked(source, Profile)
         if profile.extends is None:
-            if not profile.rules and not profile.layout.input:
-                raise ValueError("it has no `rules`, `layout.input` or `extends`")
+            if not (profile.rules or "layout" in source):
+                raise ValueError("it has no `rules`, `layout` or `extends`")
             return self._finished(source)
         if profile.extends not in self._files:
             raise ValueError(f"`extends` must be one of {', '.join(self._files)}")

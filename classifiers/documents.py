@@ -22,7 +22,7 @@ def parse_each(data: bytes) -> list[Any]:
 
 
 def read_mapping(path: Path) -> dict[Any, Any]:
-    """The file's top-level mapping. Raises ValueError with the cause."""
+    """The file's top-level mapping, which `---` may divide. Raises ValueError with the cause."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -33,7 +33,7 @@ def read_mapping(path: Path) -> dict[Any, Any]:
             cause = what.get(found[0][-1:], "a no-break space follows the colon")
             raise ValueError(f"line {len(data[: found.end()].splitlines())}: {cause}")
         _check_shape(data)
-        document = parse(data)
+        parts = [part for part in parse_each(data) if part is not None]
     except OSError as error:
         raise ValueError(error.strerror) from error
     except yaml.MarkedYAMLError as error:
@@ -41,11 +41,14 @@ def read_mapping(path: Path) -> dict[Any, Any]:
         raise ValueError(f"{line}{error.problem}") from error
     except yaml.YAMLError as error:
         raise ValueError("it is not UTF-8 text") from error
-    if document is None:
-        return {}
-    if not isinstance(document, dict):
-        raise ValueError("expected `key: value` lines")
-    return document
+    mapping: dict[Any, Any] = {}
+    for part in parts:
+        if not isinstance(part, dict):
+            raise ValueError("expected `key: value` lines")
+        if repeated := mapping.keys() & part.keys():
+            raise ValueError(f"`{repeated.pop()}` is given twice")
+        mapping |= part
+    return mapping
 
 
 def _check_shape(data: bytes) -> None:

@@ -181,6 +181,7 @@ class Restart(_Section, frozen=True):
     dropped: str = "(?!)"  # choose a conversation or give a prompt
     variables: str = "(?!)"  # of the environment, without which it would not be the same agent
     modes: tuple[Mode, ...] = ()  # the narrowest first
+    launcher: str | None = None  # the command that sets the agent up and then becomes it
     resumes_mode: bool = False
 
 

@@ -186,6 +186,12 @@ rules:
     unless: [{region: menu}]
     state: WORKING
     reason: background-agent
+  - id: retrying-without-a-spinner
+    region: last
+    says: '^⎿ API Error.{0,600}Retrying in \d'
+    unless: [{region: status}, {region: menu}]
+    state: WORKING
+    reason: api-retry
 
   - id: usage-limit
     region: last
@@ -219,7 +225,7 @@ rules:
     region: last
     match: '^ {5}╰─+╯\Z'
     also: [{region: input}]
-    unless: [{region: status}]
+    unless: [{region: status}, {region: turn, match: '^[●⏺] '}]
     state: IDLE
     reason: interrupted
   - id: compacted

@@ -30,12 +30,6 @@ rules:
     rows: 6
     match: '^ {0,4}(?:%{braille} \w|(?:⎿ +)?Running(?:…|\.\.\.))|[(·•] ?esc to (?:interrupt|cancel)[,)]|^ {0,4}esc to interrupt'
     state: WORKING
-  - id: tool-call
-    region: screen
-    rows: 2
-    match: '^ {0,4}(?:[●⏺] )?(?:Bash|Read|Edit|Write|Grep|Glob|Task)\('
-    unless: [{region: input}]
-    state: WORKING
   - id: finish-marker
     region: status
     also: [{region: input}]

@@ -70,10 +70,10 @@ rules:
     unless: [{region: cursor, match: '^ *┃'}]
     state: TUI-BLOCKED
     reason: question
-  - id: window
+  - id: window-without-a-field
     region: screen
     match: '^ {6,}\w[\w ]{0,40} {4,200}esc(?:/enter)?(?:$|  )'
-    unless: [{region: cursor}, {region: menu}]
+    unless: [{region: cursor}, {region: status}]
     state: TUI-BLOCKED
     reason: question
 

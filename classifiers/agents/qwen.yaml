@@ -53,7 +53,8 @@ restart:
 
 layout:
   input:
-    - {top: ' {0,2}%{border}', prompt: ' {0,2}[>!*](?: |$)', bottom: ' {0,2}%{border}'}
+    - {top: '%{border}', prompt: ' ?[>!*](?: |$)', bottom: '%{border}'}
+    - {top: ' {1,2}%{border}', prompt: ' {1,2}[>!*](?: |$)', bottom: ' {1,2}%{border}'}
     - {top: ' ?╭─', prompt: ' ?│ [>!*] ', bottom: ' ?╰─'}
   covered: ' {0,3}[╭┌]|%{rule}|  ❯ \d\. '
   placeholder: 'Type your message or @path/to/file'

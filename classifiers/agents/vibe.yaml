@@ -8,6 +8,7 @@ newest: 3.0.2
 choosing: {}
 files: {format: vibe, folders: [$VIBE_HOME, $HOME/.vibe]}
 restart:
+  launcher: vibe
   resume: [--resume, '{id}']
   switches: '-c|--(?:auto-approve|continue|trust|yolo)'
   valued: '--(?:add-dir|agent|(?:dis|en)abled-tools|max-\w+|resume|workdir|worktree)'

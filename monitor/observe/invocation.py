@@ -65,6 +65,7 @@ def _repeatable(
         raise _UnrepeatableError(f"the word after {arguments.unclear} may be a value or a prompt")
     if any(masked(text := " ".join(flag)) != text for flag in arguments.flags):
         raise _UnrepeatableError("its command line held a secret, which babysit does not store")
+    head = [restart.launcher] if restart.launcher else head
     found = str(Path(folder, head[0])) if "/" in head[0] else None
     head[0] = found or shutil.which(head[0], path=variables.get("PATH")) or head[0]
     shell, needs_shell = _shell_of(process, pane)

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import socket
 import time
 from contextlib import suppress
@@ -32,8 +31,7 @@ def isolated(install, home, model, theme=None, variables=None):
     )
     folders = ("node_modules/.bin", "bin", "node_modules/@oven/bun-linux-x64/bin")
     programs = [path for folder in folders if (path := INSTALLS / install / folder).is_dir()]
-    recent = [] if install in EVERY_AGENT else [INSTALLS / "node/node_modules/.bin"]
-    programs += [*recent, Path(shutil.which("node")).parent]
+    programs += [INSTALLS / "node/node_modules/.bin"]
     environment = {
         "HOME": home,
         "PATH": ":".join(map(str, [*programs, BABYSIT.parent, "/usr/bin", "/bin"])),

@@ -17,7 +17,7 @@ NO |= {"kilo": "reject", "grok": "No, reject"}
 ANSWER = "The total ignores the quantity of each line, and adds floats."
 
 
-@pytest.mark.parametrize("install", [*MORE_AGENTS, "qwen-0.35", "qwen-1.0"])
+@pytest.mark.parametrize("install", [*MORE_AGENTS, "qwen-0.15.10", "qwen-1.0"])
 def test_a_turn_a_permission_and_a_restart(launch, model, install, repository):
     (repository / "AGENTS.md").write_text("Be brief.\n")
     (repository / ".pi").mkdir()

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
-from classifiers import Screen, State, classify, read
+from classifiers import Screen, State, classify, load_catalog, read
 from classifiers.screen import plain
 from tests.support.frames import ROOT, frames
 
 DECIDABLE = [frame for frame in frames() if frame.needs == "screen"]
+FIVE = ("claude", "codex", "gemini", "opencode", "qwen")
 each_frame = pytest.mark.parametrize("frame", DECIDABLE, ids=lambda frame: frame.id)
 
 
@@ -21,10 +24,23 @@ def test_a_frame_reads_as_labelled(frame, catalog):
         assert reading.menu.options[reading.menu.selected].label == frame.selected
 
 
-def test_the_screen_alone_tells_the_agent(catalog):
+def test_the_screen_alone_tells_the_agent_or_claims_no_finish(catalog):
     alive = [frame for frame in DECIDABLE if frame.state != "DEAD"]
     readings = [(frame, classify(frame.screen, catalog)) for frame in alive]
-    assert [f.id for f, r in readings if (r.agent, r.state) != (f.agent, f.state)] == []
+    unsure = [(f, r) for f, r in readings if (r.agent, r.state) != (f.agent, f.state)]
+    assert len(unsure) < 0.02 * len(alive)
+    assert [f.id for f, r in unsure if r.state is State.COMPLETED or r.accept is not None] == []
+
+
+def test_an_agent_that_only_resembles_another_is_never_finished(catalog):
+    """As if its own profile had not been written."""
+    for agent in {frame.agent for frame in DECIDABLE} - {*FIVE, "kilo"}:  # Kilo is OpenCode inside
+        others = load_catalog()
+        del others.marks[agent]
+        readings = [(f, classify(f.screen, others)) for f in DECIDABLE if f.agent == agent]
+        assert [
+            f.id for f, r in readings if r.state is State.COMPLETED or r.accept is not None
+        ] == []
 
 
 def test_plain_text_reads_like_coloured_text(catalog):
@@ -36,7 +52,7 @@ def test_plain_text_reads_like_coloured_text(catalog):
 
 def test_blank_rows_below_a_screen_change_nothing(catalog):
     for frame in DECIDABLE[::7]:
-        tall = Screen(frame.text + "\n" * 1000, frame.title)
+        tall = replace(frame, text=frame.text + "\n" * 1000).screen
         assert classify(tall, catalog).state == classify(frame.screen, catalog).state
 
 

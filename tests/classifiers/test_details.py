@@ -54,7 +54,8 @@ def test_a_dialog_is_described_by_its_question(reading):
 def test_a_permission_is_described_by_its_command_and_not_by_its_buttons(reading):
     command = re.compile(r"rm -rf? build|mkdir build")
     dialogs = [f for f in frames() if f.reason == "permission" and not f.decoy]
-    shell = [f for f in dialogs if not re.search("edit|write|dir|cache", f.scenario)]
+    dialogs = [f for f in dialogs if reading(f).dialog]  # else it has scrolled out of sight
+    shell = [f for f in dialogs if not re.search("edit|write|dir|cache|declined", f.scenario)]
     said = {f.id: reading(f).activity for f in shell if command.search(plain(f.text))}
     assert len(said) > 40
     assert {id_: text for id_, text in said.items() if not command.search(text)} == {}

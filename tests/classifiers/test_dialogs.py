@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from classifiers import Screen, read
@@ -11,7 +13,7 @@ def reading(shown, catalog):
 
 def test_the_options_of_permissions_and_questions_are_read(catalog):
     asked = [f for f in frames() if f.reason in ("permission", "question")]
-    asked = [f for f in asked if "picker" not in f.id]  # a person opened those
+    asked = [f for f in asked if not re.search("picker|commands?-", f.id)]  # a person opened those
     unread = [f.id for f in asked if not reading(f, catalog).menu]
     assert len(unread) <= 0.02 * len(asked), unread
 
@@ -90,3 +92,19 @@ def test_which_errors_are_passing(error, passing, catalog):
     rule = "─" * 80
     text = f"❯ Go\n  ⎿  API Error: {error}\n\n{rule}\n❯\xa0\n{rule}\n  ? for shortcuts"
     assert read(Screen(text), catalog.named(ERRORED.agent)).passing == passing
+
+
+def test_either_of_two_buttons_is_told_by_its_colour(catalog):
+    first = next(f for f in frames() if (f.agent, f.reason) == ("vibe", "trust"))
+    shade, clear = "\x1b[1m\x1b[38;5;0m\x1b[48;5;7m", "\x1b[0m\x1b[39m\x1b[49m"
+    second = first.edited(
+        f"{shade} 1. Trust folder {clear}   2. Don't trust ",
+        f" 1. Trust folder   {shade} 2. Don't trust {clear}",
+    )
+    assert [reading(each, catalog).menu.selected for each in (first, second)] == [0, 1]
+
+
+def test_grey_text_is_a_suggestion_only_with_the_cursor_before_it(catalog):
+    row = " π > coder\n╰─ \x1b[38;2;141;148;163mDone."
+    drafts = [read(Screen(row, "", 1, 80, at), catalog.named("omp")).draft for at in (3, 8)]
+    assert drafts == ["", "Done."]

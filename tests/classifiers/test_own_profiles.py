@@ -16,7 +16,7 @@ def load(home):
 
 
 def test_every_bundled_profile_passes_the_checks_for_a_users(catalog):
-    assert load_catalog(ROOT / "classifiers/agents") == catalog
+    assert load_catalog(ROOT / "classifiers/agents").profiles == catalog.profiles
 
 
 def test_the_manuals_example_is_twenty_lines_and_works(load):

@@ -23,7 +23,7 @@ OUTPUTS = {
     "qwen": "  │    ",
     "opencode": "  ┃  ",
 }
-DRAFTS = {"claude": "  ", "codex": "  ", "gemini": "   ", "qwen": "  "}
+DRAFTS = {"claude": "  ", "codex": "  ", "gemini": "   ", "qwen": "  ", "opencode": "  ┃  "}
 
 
 def quotations(chance, count):
@@ -37,7 +37,7 @@ def quotations(chance, count):
 def places(host, reading, rows):
     """Each (row, indent) at which quoted text could follow."""
     bullet = ANSWERS[host.agent]
-    if host.reason == "login":  # there is no transcript yet
+    if host.reason == "login" or host.scenario.startswith(("command-", "picker-")):  # no transcript
         return
     above = max(reading.regions["turn"], default=0)
     for at, row in enumerate(rows[: above + 1]):
@@ -51,7 +51,8 @@ def places(host, reading, rows):
     if reading.draft and reading.box_rows:
         at = reading.regions["draft"][0]
         bar = re.match(r" *┃ {2}|▌ |│ ", rows[at])
-        yield at, bar[0] if bar else DRAFTS[host.agent]
+        inset = "  " if host.agent == "qwen" and rows[at].startswith("  ") else ""
+        yield at, bar[0] if bar else inset + DRAFTS[host.agent]
 
 
 @pytest.mark.parametrize("agent", ANSWERS)
@@ -112,7 +113,7 @@ def test_cutting_a_screen_anywhere_never_makes_it_trust(catalog):
                 assert classify(Screen("\n".join(rows[start:])), catalog).accept is None, host.id
 
 
-def test_no_rule_backtracks_on_a_screen_of_1000_by_500():
+def test_no_rule_backtracks_on_a_huge_screen():
     """Linear work takes a few seconds of CPU in all; one bad pattern would take hours."""
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks.worst_screens", "--cpu-limit"],

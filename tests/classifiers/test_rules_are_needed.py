@@ -9,7 +9,8 @@ from tests.classifiers.test_unseen_screens import CASES
 from tests.support.frames import ROOT, frames
 
 UNCAPTURED = ("antigravity", "generic")  # nothing runs here that they describe
-REPORTED = {("claude", "usage-limit-notice")}  # only a subscription shows it
+# Users have reported these, of a subscription or a version that cannot be run here.
+REPORTED = {("claude", "usage-limit-notice"), ("claude", "retrying-without-a-spinner")}
 
 
 def outcome(reading):

@@ -73,12 +73,17 @@ CASES = {
         "IDLE",
         None,
     ),
+    "claude-retrying": (
+        f"❯ Go\n  ⎿  API Error (529) · Retrying in 4 seconds…\n{RULE}\n❯\xa0\n{RULE}",
+        "WORKING",
+        "api-retry",
+    ),
     "claude-limit-notice": (
         f"❯ Go\n⏺ Done.\n{RULE}\n❯\xa0\n{RULE}\n  ⚠ Usage limit reached · limit resets 6:30pm",
         "RATE-LIMITED",
         "usage-limit",
     ),
-    "claude-named-session": (f"❯ Go\n⏺ Done.\n{RULE} cart ──\n❯ \n{RULE}", "COMPLETED", None),
+    "claude-named-session": (f"❯ Go\n⏺ Done.\n{RULE} cart ──\n❯\xa0\n{RULE}", "COMPLETED", None),
     "claude-no-input-box": ("❯ Go\n  on\n\n✻ Thinking… (3s)", "WORKING", None),
     "claude-tall-footer": (WORKING.text.rstrip() + "\n  a status line" * 12, "WORKING", None),
     "claude-unfamiliar-menu": (
@@ -108,6 +113,7 @@ CASES = {
         None,
     ),
     "generic-busy": ("Reading cart.py\n⠹ Thinking", "WORKING", None),
+    "generic-spinner": (f"  ✶ Pondering…\n  {RULE}\n  ›\n  {RULE}", "WORKING", None),
     "generic-menu": ("Deploy where?\n> 1. staging\n  2. production", "TUI-BLOCKED", "question"),
     "generic-yes-or-no": ("Overwrite cart.py? [y/N] ", "TUI-BLOCKED", "question"),
     "generic-copy-of-trust": (

@@ -3,6 +3,7 @@
 import json
 import re
 import resource
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -16,6 +17,7 @@ from classifiers.screen import plain
 from monitor.cli.root import SECTIONS
 from tests.support.command import BABYSIT, babysit
 from tests.support.frames import ROOT, TRUST_ON_NO, WORKING, Frame
+from tests.support.stage import eventually
 
 
 def test_classify_takes_a_file_or_standard_input(home):
@@ -47,6 +49,14 @@ def test_doctor_says_how_each_pane_counts(stage):
     assert "ao-1 (claude): a worker of watch-all" in report
     assert re.search(r"mine \(claude\): an agent that watch-all leaves out\n +→ .*--agents", report)
     assert "notes (bash): not a worker" in report
+
+
+def test_doctor_says_when_an_agent_is_newer_than_any_seen(stage, home):
+    for number, version in enumerate(("2.1.100", "9.0.1")):
+        shutil.copy(shutil.which("sleep"), home / version)
+        stage.start(f"ao-{number}", home / version, "60")
+    report = eventually(lambda: (said := babysit("doctor").stdout).count("(claude)") == 2 and said)
+    assert re.findall(r"warn +claude +(\S+) is newer", report) == ["9.0.1"]
 
 
 def test_doctor_reports_every_problem_with_a_remedy(configure, home):

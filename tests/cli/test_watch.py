@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from classifiers.screen import plain
 from tests.support.command import BABYSIT, Running, babysit
 from tests.support.frames import ERRORED, PERMISSION, WORKING, frames
 from tests.support.stage import DOWN, ENTER, eventually
@@ -26,9 +27,14 @@ def desktop(home, monkeypatch):
 linux = pytest.mark.skipif(os.uname().sysname != "Linux", reason="notify-send is Linux's")
 
 
-def test_every_captured_screen_as_a_live_pane(stage, configure):
+def test_captured_screens_as_live_panes(stage, configure):
+    """A sample, with all that could draw a key. `make accuracy` has the rest."""
     configure("after: {blocked: 0s}")
-    still = {f"ao-{n}": frame for n, frame in enumerate(frames()) if frame.still}
+    still = {
+        f"ao-{n}": frame
+        for n, frame in enumerate(frames())
+        if frame.still and (n % 9 == 0 or "trust" in plain(frame.text).lower())
+    }
     panes = {name: stage.show(name, frame, wait=False) for name, frame in still.items()}
     for pane in panes.values():
         pane.wait_until_started()

@@ -26,6 +26,12 @@ STREAMING = claude("working-streaming-with-draft")
         ("/x/vendor/codex-x86_64-unknown-linux-musl", "codex"),
         ("bun /x/bin/opencode", "opencode"),
         ("agy", "antigravity"),
+        ("/nix/store/x-claude-code-2.1.358/bin/.claude-wrapped", "claude"),
+        ("/nix/store/x-codex/bin/codex-unwrapped", "codex"),
+        ("python3.12 /opt/aider/bin/aider", "aider"),
+        ("node /x/node_modules/@github/copilot/index.js", "copilot"),
+        ("cursor-agent", "cursor"),
+        ("python3 /x/pi/server.py", None),
         ("vim claude", None),
         ("node /x/claude/server.js", None),
         ("ssh gemini", None),
@@ -42,6 +48,15 @@ def test_by_process(words, agent, launcher, stage, rig, home):
     watch = rig()
     eventually(lambda: any(b"--\0" in text for text in command_lines(watch.step().seen.pane.pid)))
     assert watch.step(5).seen.program.agent == agent
+
+
+def test_an_agent_below_a_pty_proxy_has_its_own_folder(stage, rig, home):
+    (home / "shop").mkdir()
+    inner = f"cd {home}/shop; exec -a claude sleep 60"
+    stage.start("ao-1", "env", "SHELL=/bin/bash", "script", "-qc", inner, "/dev/null")
+    watch = rig()
+    eventually(lambda: watch.step(5).seen.program.agent == "claude")
+    assert watch.step().seen.program.folder == str(home / "shop")
 
 
 def command_lines(session):

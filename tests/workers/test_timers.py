@@ -191,11 +191,19 @@ def test_typing_a_draft_puts_off_a_stall(stage, rig):
     assert watch.step(2 * MINUTE).state == "COMPLETED"
 
 
-def test_a_seen_return_to_the_prompt_is_completion(stage, rig):
+UNMARKED = (
+    Frame(plain(DONE.text))
+    .edited("● Yes, it has one test file.", "")
+    .edited("✻ Worked for 0s · done 1:57 PM", "")
+)
+
+
+@pytest.mark.parametrize(("then", "state"), [(UNMARKED, "COMPLETED"), (IDLE, "IDLE")])
+def test_a_seen_return_to_the_prompt_is_completion_if_a_turn_is_there(stage, rig, then, state):
     pane, watch = stage.show("ao-1", WORKING), rig()
     watch.step()
-    pane.paint(IDLE)
-    assert [watch.step(5).state for _ in range(2)] == ["COMPLETED"] * 2
+    pane.paint(then)
+    assert [watch.step(5).state for _ in range(2)] == [state] * 2
 
 
 def test_a_passing_misreading_does_not_stick(stage, rig):
