@@ -11,7 +11,7 @@ phrases:
 
 layout:
   input:
-    - {top: '%{rule}|\S', prompt: '(?:\w+ ){0,2}\w*>(?: |$)', cursor: true}
+    - {top: '%{rule}|\S|$', prompt: '(?:\w+ ){0,2}\w*>(?: |$)', cursor: true}
     - {top: '%{rule}', prompt: '(?:\w+ ){0,2}\w*>$', footer_rows: 0}
   other_mode: '\w*> !'
   turn: '(?:\w+ ){0,2}\w*> \S|Aider v\d'

@@ -62,7 +62,7 @@ rules:
     state: WORKING
   - id: interrupted
     region: last
-    says: '^● Operation cancelled'
+    says: '^● Operation cancelled|^✗ .{0,200}Operation aborted by user'
     also: [{region: input}]
     state: IDLE
     reason: interrupted

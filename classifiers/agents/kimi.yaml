@@ -61,6 +61,13 @@ rules:
     also: [{region: input}]
     state: ERRORED
     reason: api
+  - id: answer  # before 1.0 there is no marker
+    region: turn
+    match: '^ ● |\A(?:   .*\n){3}'
+    also: [{region: input}]
+    unless: [{region: turn, match: '\A ╭'}]
+    state: COMPLETED
+    unsure: true
 
   - id: queued
     refines: WORKING

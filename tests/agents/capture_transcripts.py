@@ -24,11 +24,11 @@ ANSWER = "All done.\n\n- **one**\n- 二\n\nShall I push it?"
 _UNREAD = ("api-request", "attachment", "world_state", "token_usage", "file-history")
 
 
-def _cut(value):
+def cut(value):
     if isinstance(value, dict):
-        return {key: _cut(each) for key, each in value.items() if key != "tools"}
+        return {key: cut(each) for key, each in value.items() if key != "tools"}
     if isinstance(value, list):
-        return list(map(_cut, value[:6]))
+        return list(map(cut, value[:6]))
     return value[:24] if isinstance(value, str) and len(value) > 160 else value
 
 
@@ -47,7 +47,7 @@ def _saved(home):
         key=lambda p: p.stat().st_mtime,
     )
     records = map(json.loads, path.read_text().splitlines())
-    return [json.dumps(_cut(r)) for r in records if not r.get("type", "").startswith(_UNREAD)]
+    return [json.dumps(cut(r)) for r in records if not r.get("type", "").startswith(_UNREAD)]
 
 
 def main(install, folder):
