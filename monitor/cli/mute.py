@@ -26,7 +26,7 @@ def mute(name: str, seconds: float | None, hosts: tuple[str, ...], as_json: bool
     if far := elsewhere(name, hosts):
         length = [] if seconds is None else [f"--for={seconds:.3f}"]
         far.relay(["mute", *length, "--", far.name], as_json)
-    _set(name, as_json, muted=True, seconds=seconds)
+    _change_muting(name, as_json, muted=True, seconds=seconds)
 
 
 @click.command()
@@ -38,10 +38,10 @@ def unmute(name: str, hosts: tuple[str, ...], as_json: bool) -> None:
     """Raise alerts about a muted worker again."""
     if far := elsewhere(name, hosts):
         far.relay(["unmute", "--", far.name], as_json)
-    _set(name, as_json, muted=False, seconds=None)
+    _change_muting(name, as_json, muted=False, seconds=None)
 
 
-def _set(name: str, as_json: bool, *, muted: bool, seconds: float | None) -> None:
+def _change_muting(name: str, as_json: bool, *, muted: bool, seconds: float | None) -> None:
     fleet = open_fleet(named([name]), chosen_config(), saving=True, asks_git=False)
     until = None if seconds is None else fleet.clock.now().wall + seconds
     for worker in fleet.look():

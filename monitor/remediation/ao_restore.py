@@ -8,6 +8,7 @@ from urllib.parse import quote
 from monitor.errors import NotRestartedError
 from monitor.observe.ao import AoLayout, AoWorker
 from monitor.observe.repository import main_folder, top_folder
+from monitor.remediation.starting import literal
 from monitor.support.files import json_in, small_file
 from monitor.support.programs import find_program
 from monitor.support.text import one_line
@@ -25,8 +26,20 @@ def restore(tmux: Tmux, ao: AoWorker, pane: Pane | None) -> None:
     if (program := find_program("ao")) is None:
         raise NotRestartedError("it is one of ao's workers, and ao is not on PATH")
     config = None if ao.layout is AoLayout.DATABASE else _config_of(ao)
-    if ao.layout is AoLayout.JSON and pane:  # it restores only a worker whose pane has gone
-        tmux.run("kill-pane", "-t", pane.id)
+    if ao.layout is not AoLayout.JSON or pane is None:
+        _run(program, ao, config)
+        return
+    # It restores only a worker whose session has gone. If it refuses, the last screen is kept.
+    tmux.run("rename-session", "-t", pane.id, f"ended-{pane.id[1:]}")
+    try:
+        _run(program, ao, config)
+    except BaseException:
+        tmux.run("rename-session", "-t", pane.id, literal(pane.session))
+        raise
+    tmux.run("kill-pane", "-t", pane.id)
+
+
+def _run(program: str, ao: AoWorker, config: str | None) -> None:
     try:
         done = subprocess.run(
             [program, "session", "restore", ao.id],
@@ -40,7 +53,7 @@ def restore(tmux: Tmux, ao: AoWorker, pane: Pane | None) -> None:
     except subprocess.TimeoutExpired:
         raise NotRestartedError(f"ao did not finish in {_PATIENCE} s") from None
     if done.returncode:
-        said = one_line((done.stderr or done.stdout).strip()[-300:]).rstrip(".")
+        said = one_line((done.stderr or done.stdout).strip().rpartition("\n")[2][:300]).rstrip(".")
         raise NotRestartedError(f"ao said: {said}")
 
 

@@ -82,12 +82,12 @@ def _open(tmux: Tmux, launch: Launch, command: str) -> str:
         "-dPF",
         "#{pane_id}",
         "-c",
-        _literal(folder),
-        *(("-n", _literal(name)) if name else ()),
+        literal(folder),
+        *(("-n", literal(name)) if name else ()),
     ]
     if not panes:
         size = "-x", str(launch.size[0]), "-y", str(launch.size[1])
-        return tmux.run("new-session", *options, "-s", _literal(launch.session), *size, command)
+        return tmux.run("new-session", *options, "-s", literal(launch.session), *size, command)
     some = panes[0]
     free = "" if any(pane.index == launch.index for pane in panes) else launch.index
     new = tmux.run("new-window", *options, "-t", f"{some.session_id}:{free}", command)
@@ -98,6 +98,6 @@ def _open(tmux: Tmux, launch: Launch, command: str) -> str:
     return new
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """tmux expands formats in these arguments, and ends a command at a closing semicolon."""
     return re.sub(";$", r"\\;", text.replace("#", "##"))

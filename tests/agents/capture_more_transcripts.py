@@ -20,6 +20,8 @@ from tests.agents.launch import Agent
 from tests.agents.model import Model
 from tests.support.command import babysit
 
+SYSTEM = re.compile(r'"role": ?"system"|"preamble"')  # an agent's own prompt is not kept
+
 
 def _text_of(path):
     if path.suffix == ".db":
@@ -27,7 +29,8 @@ def _text_of(path):
             own = re.compile(r'(?:CREATE TABLE|INSERT INTO) "?messages\b"? ').match
             return "\n".join(filter(own, opened.iterdump()))
     parts = path.read_text().splitlines() if path.suffix == ".jsonl" else [path.read_text()]
-    return "".join(json.dumps(cut(json.loads(part))) + "\n" for part in parts)
+    kept = (part for part in parts if path.suffix != ".jsonl" or not SYSTEM.search(part))
+    return "".join(json.dumps(cut(json.loads(part))) + "\n" for part in kept)
 
 
 def _saved(stage):

@@ -84,6 +84,12 @@ def test_a_dead_worker_is_restored_through_ao(
         assert paste(watch.alerts[0]) is None
         assert daemon[1] == ["/api/v1/sessions/web-1/resume-agent"]
     else:
+        (home / "refusing").mkdir()
+        (home / "refusing/ao").write_text("#!/bin/sh\nprintf 'A notice\\nNot now' >&2; exit 1")
+        (home / "refusing/ao").chmod(0o700)
+        path = {"PATH": f"{home}/refusing:{os.environ['PATH']}"}
+        refused = babysit("restart", "-s", session, code=1, env=os.environ | path)
+        assert "ao said: Not now" in refused.stderr and session in stage.tmux("ls")
         assert paste(watch.alerts[0]) == f"{config}|session restore web-1|/"
     assert (session in stage.tmux("ls")) == (layout is not ao.upstream)
 
