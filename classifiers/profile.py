@@ -221,6 +221,7 @@ class Profile(Marks, frozen=True):
     folder_flags: str | None = None  # give it a folder that it does not change to
     submit_during_turn: Literal["never", "tab", "enter"] = "never"  # a key that no dialog takes
     paste_pause: Pause = 0.3  # an Enter that follows a paste sooner is taken for a part of it
+    trust_pause: Pause = 0  # more, for an agent that an early answer would trip up
     choosing: Choosing | None = None  # without it, no dialog but trust is answered
     files: Files | None = None
     restart: Restart | None = None

@@ -33,6 +33,7 @@ later:
       - {name: auto, flags: [--permission-mode auto]}
       - {name: yolo, flags: [--permission-mode bypass_permissions, --dangerously-skip-permissions]}
 submit_during_turn: never  # Enter approves a permission
+trust_pause: 3  # it restarts at the answer, and hangs if it was still taking a lock
 choosing:
   text: '[Tt]ype something'
   done: enter
@@ -80,6 +81,13 @@ rules:
       accept: 'Trust folder(?: \(.*)?'
       others: 'Trust par.*|Don''t trust(?: \(esc\)| and exit)?'
       below: '❯?|↑/↓ navigate . Enter select . Esc back'
+  - id: starting  # an answered trust dialog stays above the first of these
+    region: screen
+    rows: 4
+    match: '^ {0,3}(?:Qwen Code is restarting to|%{braille} Initializing\.\.\.$)'
+    unless: [{region: input}]
+    state: WORKING
+    reason: starting
   - id: question
     region: menu
     says: '\d\. (?:\[.\] |> )?Type something|keep planning'

@@ -5,6 +5,7 @@ title: '^(?:>> |\? )?Vibe$'
 signs: ['\[PID \d+\]', 'Mistral Vibe v', 'trusted_folders.toml']
 ---
 newest: 3.0.2
+trust_pause: 1  # it drops keys while it loads
 choosing: {}
 files: {format: vibe, folders: [$VIBE_HOME, $HOME/.vibe]}
 restart:

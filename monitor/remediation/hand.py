@@ -48,8 +48,8 @@ class Hand:
         """The number of the highlighted option, or 0 on the button below them."""
         return self.menu.options[self.menu.selected or 0].number
 
-    def settle(self) -> None:
-        self._fleet.clock.sleep(SETTLE)
+    def settle(self, more: float = 0) -> None:
+        self._fleet.clock.sleep(SETTLE + more)
         if (seen := self._look()) is None or not self._is_same(seen):
             raise DialogGoneError
         self.seen = seen

@@ -38,7 +38,7 @@ def answer(fleet: Fleet, first: Observation, cancelled: Callable[[], bool]) -> O
     hand = Hand(fleet, first, is_same)
     try:
         with turn_to_type(fleet, first.pane.key):
-            hand.settle()
+            hand.settle(fleet.catalog.named(first.reading.agent).trust_pause)
             hand.choose(wanted[0])
     except DialogGoneError:
         return Outcome(tuple(hand.keys))

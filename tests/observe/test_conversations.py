@@ -136,3 +136,13 @@ def test_a_damaged_transcript_gets_a_sentence_and_the_screen(ending, stage, home
     done = babysit("read", "w")
     assert "damaged or half written, so this is what its screen has" in done.stderr
     assert done.stdout.startswith("● ")
+
+
+@pytest.mark.parametrize(("year", "turn"), [("2999", "failed"), ("2001", "running")])
+def test_qwen_records_a_failure_beside_its_transcript(year, turn, home):
+    location = lay_out("qwen", "running", home)
+    event = {"event.name": "qwen-code.api_error", "event.timestamp": f"{year}-01-04T10:00:00.000Z"}
+    event |= {"prompt_id": "a########1", "error_message": "401 Bad key"}
+    record = {"subtype": "ui_telemetry", "systemPayload": {"uiEvent": event}}
+    Path(location).with_suffix(".telemetry.json").write_text(json.dumps(record) + "\n")
+    assert conversation("qwen", location).turn == turn

@@ -3,10 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from monitor.observe.processes import family
 from monitor.observe.sources.conversation import Conversation, Named, Place, Turn, text_of
 from monitor.observe.sources.jsonl import Transcript, dashed, transcripts_in
 from monitor.support.files import json_in
+
+_TELEMETRY_REACH = 1 << 17
 
 
 def named(place: Place) -> Named | None:
@@ -25,8 +29,26 @@ def listed(place: Place) -> list[tuple[float, str]]:
     return transcripts_in([_chats(place)])
 
 
-def follow(location: str, reach: int) -> Transcript:
-    return Transcript(location, lambda: _take, Path(location).stem, reach)
+class _Chat:
+    """Recent versions record a failed request only in `ID.telemetry.json`."""
+
+    def __init__(self, location: str, reach: int) -> None:
+        path = Path(location)
+        self._said = Transcript(location, lambda: _take, path.stem, reach)
+        beside = str(path.with_suffix(".telemetry.json"))
+        self._requests = Transcript(beside, lambda: _take_request, path.stem, _TELEMETRY_REACH)
+
+    def read(self) -> Conversation | None:
+        said = self._said.read()
+        latest = self._requests.read() if said and said.turn is Turn.RUNNING else None
+        if not (said and latest and latest.turn is Turn.FAILED):
+            return said
+        is_this_turns = str(latest.asked_at) >= str(said.asked_at)
+        return replace(said, turn=Turn.FAILED, error=latest.error) if is_this_turns else said
+
+
+def follow(location: str, reach: int) -> _Chat:
+    return _Chat(location, reach)
 
 
 def _chats(place: Place) -> Path:
@@ -53,7 +75,16 @@ def _take(state: Conversation, record: dict[str, Any]) -> None:
         case "system", "custom_title":
             state.title = str(details.get("customTitle") or "")
         case "system", "ui_telemetry":
-            event = details.get("uiEvent") or {}
-            of_the_turn = "########" in event.get("prompt_id", "") and "subagent_name" not in event
-            if event.get("event.name") == "qwen-code.api_error" and of_the_turn:
-                state.ended(Turn.FAILED, event.get("error_message", ""))
+            _take_request(state, record)
+
+
+def _take_request(state: Conversation, record: dict[str, Any]) -> None:
+    event = (record.get("systemPayload") or {}).get("uiEvent") or {}
+    prompt = event.get("prompt_id", event.get("promptId", ""))
+    if "########" not in prompt or "subagent_name" in event:  # not a request of the turn itself
+        return
+    if event.get("phase") == "started":
+        state.goes_on()
+    elif event.get("event.name") == "qwen-code.api_error":
+        state.ended(Turn.FAILED, event.get("error_message", ""))
+        state.asked_at = event.get("event.timestamp", state.asked_at)
