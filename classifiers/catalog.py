@@ -35,8 +35,6 @@ class Catalog:
         self._common = documents.parse(_BUNDLED.with_name("common.yaml").read_bytes())
         self._fragments: dict[str, str] = self._common["fragments"]
         self._files = {path.stem: path.read_bytes() for path in sorted(_BUNDLED.glob("*.yaml"))}
-        heads = _PARTING.join(data.partition(_PARTING)[0] for data in self._files.values())
-        bundled = [self._made(head, Marks) for head in documents.parse_each(heads)]
         self._loaded: dict[str, Profile] = {}
         for path in sorted(user_folder.glob("[!.]*") if user_folder else ()):
             if path.suffix.lower() in (".yaml", ".yml"):
@@ -46,8 +44,14 @@ class Catalog:
                         raise ValueError(f"another file already describes {profile.name!r}")
                 except ValueError as error:
                     raise ProfileError(f"{path}: {error}") from error
-        own: dict[str, Marks] = {**self._loaded}
-        self.marks = own | {each.name: each for each in bundled} | own  # the user's come first
+        self._own: dict[str, Marks] = {**self._loaded}
+
+    @cached_property
+    def marks(self) -> dict[str, Marks]:
+        """The user's come first."""
+        heads = _PARTING.join(data.partition(_PARTING)[0] for data in self._files.values())
+        bundled = (self._made(head, Marks) for head in documents.parse_each(heads))
+        return self._own | {each.name: each for each in bundled} | self._own
 
     @cached_property
     def exited(self) -> tuple[Rule, ...]:
@@ -64,11 +68,11 @@ class Catalog:
         return {name: self.named(name) for name in self.marks}
 
     def find(self, name: str) -> Profile | None:
-        return self.named(name) if name in self.marks else None
+        return self.named(name) if name in self._files or name in self._own else None
 
     def named(self, name: str) -> Profile:
         if (profile := self._loaded.get(key := name.lower())) is None:
-            if key not in self.marks:
+            if key not in self._files:
                 known = ", ".join(sorted(self.marks))
                 raise ProfileError(f"no profile is named {name!r}; there are: {known}")
             profile = self._loaded[key] = self._finished(self._source(key))
@@ -76,17 +80,10 @@ class Catalog:
 
     def owner_of(self, program: str) -> Marks | None:
         """The agent whose executable or script has this path."""
-        folder, slash, name = program.rpartition("/")
-        bare = _PACKAGING.sub("", name)
-        for marks in self.marks.values():
-            for source in marks.process:
-                if source in (name, bare):
-                    return marks
-                if not _is_plain(source) and _may_fit(source, program):
-                    fits = pattern(f"(?:^|/)(?:{source})$").search
-                    if fits(program) or fits(folder + slash + bare):
-                        return marks
-        return None
+        bare = _PACKAGING.sub("", program.rpartition("/")[2])
+        if bare in self._files and not self._own and _owns(self.named(bare), program, bare):
+            return self.named(bare)  # which spares reading the others
+        return next((each for each in self.marks.values() if _owns(each, program, bare)), None)
 
     def _source(self, name: str) -> dict[str, Any]:
         head, rest = documents.parse_each(self._files[name])
@@ -154,6 +151,18 @@ def _merged(base: dict[str, Any], source: dict[str, Any]) -> dict[str, Any]:
         "layout": base.get("layout", {}) | source.get("layout", {}),
         "rules": [*rules, *(rule for rule in base.get("rules", ()) if rule["id"] not in ids)],
     }
+
+
+def _owns(marks: Marks, program: str, bare: str) -> bool:
+    folder, slash, name = program.rpartition("/")
+    for source in marks.process:
+        if source in (name, bare):
+            return True
+        if not _is_plain(source) and _may_fit(source, program):
+            fits = pattern(f"(?:^|/)(?:{source})$").search
+            if fits(program) or fits(folder + slash + bare):
+                return True
+    return False
 
 
 def _is_plain(source: str) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from hashlib import blake2b
 
 from classifiers.details import ending_digest
 from classifiers.menus import Menu, Option, find_list, unboxed, wraps
@@ -46,7 +45,7 @@ def read_dialog(
             *said.numbers,
             *(at for at in region.numbers if menu and menu.start <= at < menu.stop),
         ),
-        wording=_digest(said),
+        wording=_wording(said),
         context=ending_digest(division.transcript.until(start)),
         trust=rule.answer,
         accept=accepted_option(division, rule.answer) if rule.answer else None,
@@ -153,8 +152,7 @@ def _question_among(
     return (asked or rows[: 1 if framed else None] or [0])[-1]
 
 
-def _digest(said: Region) -> str:
+def _wording(said: Region) -> str:
     """Punctuation and the ends of rows count: either can make a command another."""
     lines = (" ".join(_TICKS.sub("", text).split()) for text in lines_of(said).values())
-    text = "\n".join(filter(None, lines))
-    return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+    return "\n".join(filter(None, lines))

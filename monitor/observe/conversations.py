@@ -10,12 +10,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-import psutil
-
 from classifiers import Profile, Reading, Screen, State
 from classifiers.states import BUSY
 from monitor.observe.evidence import evidence, pieces_of, strongest
-from monitor.observe.processes import working_folder
+from monitor.observe.process_facts import GONE, command_line, started, variable, working_folder
 from monitor.observe.sources.conversation import DAMAGE, Conversation, Named, Place
 from monitor.observe.versions import for_version, version_of
 from monitor.observe.witnesses import Files
@@ -87,7 +85,7 @@ class Conversations:
             if (process := self._process(pane, pid, profile)) is None:
                 return Files()
             is_due, named = _is_due(process, reading), None
-            with suppress(*DAMAGE, OSError):  # an index of its files is half written
+            with suppress(*DAMAGE, *GONE):  # an index of its files is half written
                 if is_due or process.source.names_cheaply:
                     named = process.source.named(process.place)
                 if named and named.current:
@@ -176,7 +174,9 @@ def _candidates(process: _Process) -> tuple[list[str], list[str]]:
     """Those written since it started, and then a few older ones, which it may have resumed."""
     place = process.place
     listed = sorted(process.source.listed(place), reverse=True)
-    given = re.findall(r"[0-9a-f]{8}(?=-)|ses_\w+", place.command_line)
+    given = (
+        re.findall(r"[0-9a-f]{8}(?=-)|ses_\w+", " ".join(command_line(place.pid))) if listed else []
+    )
     recent = [
         location
         for written, location in listed
@@ -186,15 +186,11 @@ def _candidates(process: _Process) -> tuple[list[str], list[str]]:
 
 
 def _place_of(pid: int, folders: tuple[str, ...], flags: str | None) -> Place | None:
-    try:
-        process = psutil.Process(pid)
-        variables = {"HOME": str(Path.home())} | process.environ()
-        started, words = process.create_time() - _SLACK, " ".join(process.cmdline())
-    except (psutil.Error, OSError):
-        return None
     folder = working_folder(pid, flags)
-    for source in folders:
-        name, _, below = source.removeprefix("$").partition("/")
-        if folder and variables.get(name):
-            return Place(folder / variables[name] / below, folder, pid, started, words)
+    with suppress(*GONE):
+        for source in folders:
+            name, _, below = source.removeprefix("$").partition("/")
+            base = variable(pid, name) or (name == "HOME" and Path.home())
+            if folder and base:
+                return Place(Path(folder, base, below), folder, pid, started(pid) - _SLACK)
     return None

@@ -11,14 +11,8 @@ from classifiers.catalog import GENERIC
 from classifiers.states import TRUST
 from monitor.errors import BabysitError, TmuxError
 from monitor.observe.conversations import Conversations
-from monitor.observe.processes import (
-    Kind,
-    Processes,
-    Program,
-    is_running,
-    reads_single_keys,
-    working_folder,
-)
+from monitor.observe.process_facts import is_running, working_folder
+from monitor.observe.processes import Kind, Processes, Program, reads_single_keys
 from monitor.observe.repository import main_folder, top_folder
 from monitor.observe.sources.conversation import Conversation, Status
 from monitor.observe.witnesses import Files, Verdict, is_unsettled, weigh

@@ -11,13 +11,20 @@ from contextlib import contextmanager, suppress
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 
 import psutil
 from msgspec import Struct
 from msgspec.structs import replace
 
 from classifiers import Catalog
+from monitor.observe.process_facts import (
+    GONE,
+    command_line,
+    started,
+    stat_fields,
+    status_of,
+    working_folder,
+)
 from monitor.tmux.panes import Pane
 
 _SHELLS = {"ash", "bash", "csh", "dash", "elvish", "fish", "ksh", "mksh", "nu", "sh", "tcsh", "zsh"}
@@ -27,9 +34,7 @@ _HOST_OPTIONS_WITH_A_VALUE = {"-r", "--require", "--import", "--loader", "-W", "
 # These may well show an agent's screen, and are never the agent.
 _VIEWERS = re.compile("bat|emacs|less|man|more|most|nano|nvim|tmux|vi|vim|watch")
 _SINK = "a bare cat"  # what ao leaves in a pane when its agent exits, to swallow any input
-_STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
 _PROXIES_DEEP = 3
-_GONE = (psutil.Error, OSError)
 
 
 class Kind(StrEnum):
@@ -69,7 +74,7 @@ class Processes:
     def _relayed(self, pid: int, pane: Pane) -> int | None:
         """The session that a pty proxy shows: its only one, on a terminal of the pane's size."""
         inner = self._sessions_by_parent.get(pid, [])
-        with suppress(*_GONE, termios.error):
+        with suppress(*GONE, termios.error):
             if len(inner) == 1 and (tty := psutil.Process(inner[0]).terminal()):
                 with opened_terminal(tty) as descriptor:
                     if termios.tcgetwinsize(descriptor) == (pane.height, pane.width):
@@ -102,17 +107,16 @@ class Processes:
 
     def _describe(self, pid: int) -> Program:
         try:
-            process = psutil.Process(pid)
-            words = process.cmdline() or [process.name()]
-            status = process.status()
-        except _GONE:
+            words = command_line(pid) or [psutil.Process(pid).name()]
+            status = status_of(pid)
+        except GONE:
             return Program(Kind.NONE)
         if status == psutil.STATUS_ZOMBIE:
             return Program(Kind.NONE)
         name, at = _name(words), script_at(words)
         script = words[at] if at else ""
         if profile := self._catalog.owner_of(script or words[0]):
-            return Program(Kind.AGENT, pid, name, profile.name, status in _STOPPED)
+            return Program(Kind.AGENT, pid, name, profile.name, status == psutil.STATUS_STOPPED)
         if is_interactive_shell(words):
             return Program(Kind.SHELL, pid, name)
         if name == "cat" and not words[1:]:
@@ -135,7 +139,7 @@ class Processes:
     def _sessions_by_parent(self) -> dict[int, list[int]]:
         leaders = defaultdict(list)
         for session in list(self._sessions):
-            with suppress(*_GONE, ValueError):
+            with suppress(*GONE, ValueError):
                 parent = (
                     int(stat_fields(session)[1])
                     if sys.platform == "linux"
@@ -169,12 +173,6 @@ def _is_in(group: int, program: Program) -> bool:
     return False
 
 
-def stat_fields(pid: int) -> list[bytes]:
-    """Linux's facts about a process, from its state on."""
-    with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:  # noqa: PTH123
-        return file.read(2048).rpartition(b")")[2].split()
-
-
 def script_at(words: list[str]) -> int | None:
     """Which word of a command line is the script that an interpreter runs."""
     is_host = _SCRIPT_HOST.fullmatch(_name(words))
@@ -199,50 +197,6 @@ def _operand_at(words: list[str], options_with_a_value: set[str]) -> int | None:
         if word and not word.startswith(("-", "+")) and previous not in options_with_a_value:
             return at
     return None
-
-
-def is_running(pid: int) -> bool:
-    """Alive, and not stopped."""
-    try:
-        if sys.platform == "linux":  # a third of psutil's cost, for every worker at every look
-            return stat_fields(pid)[0] not in b"ZTt"
-        return psutil.Process(pid).status() not in (psutil.STATUS_ZOMBIE, *_STOPPED)
-    except _GONE:
-        return False
-
-
-def family(pid: int) -> Iterator[int]:
-    """A process, and then its children, for some agents start themselves again as one."""
-    yield pid
-    with suppress(*_GONE):
-        yield from (child.pid for child in psutil.Process(pid).children())
-
-
-def exists(pid: int, since: float) -> bool:
-    """Whether the process that started at that time still runs, or is stopped."""
-    with suppress(*_GONE):
-        process = psutil.Process(pid)
-        return abs(process.create_time() - since) < 2 and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
-def started(pid: int) -> float:
-    try:
-        return psutil.Process(pid).create_time()
-    except _GONE:
-        return float("inf")
-
-
-def working_folder(pid: int, flags: str | None) -> Path | None:
-    """The folder that an agent works in, and so asks to trust. One of `flags` may name it."""
-    try:
-        process = psutil.Process(pid)
-        folder = Path(process.cwd())
-        arguments = "\0".join(process.cmdline()) if flags else ""
-    except _GONE:
-        return None
-    chosen = re.search(rf"\0(?:{flags})[=\0]?([^\0]+)", arguments) if flags else None
-    return (folder / chosen[1]).resolve() if chosen else folder
 
 
 def reads_single_keys(tty: str) -> bool:

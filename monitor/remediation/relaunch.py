@@ -8,7 +8,7 @@ from typing import NamedTuple
 from classifiers.arguments import to_resume
 from monitor.errors import NotRestartedError
 from monitor.observe.observer import Observation
-from monitor.observe.processes import exists
+from monitor.observe.process_facts import exists
 from monitor.workers.fleet import Fleet
 from monitor.workers.launches import Launch
 

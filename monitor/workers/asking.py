@@ -1,7 +1,5 @@
 """Pure: the dialog that a worker waits on, as it is shown to a person and named in an answer."""
 
-from hashlib import blake2b
-
 from msgspec import Struct
 
 from classifiers.reading import Dialog
@@ -52,6 +50,8 @@ def dialog_ids(seen: Observation, answers: int) -> list[str]:
     A dialog may hide a part of its command, or be asked twice in the same words. The call, or
     else the transcript above, tells those apart.
     """
+    from hashlib import blake2b  # it loads OpenSSL, which a look with no dialog can spare
+
     dialog = seen.reading.dialog or Dialog(seen.reading.activity, context=seen.reading.digest)
     texts = [option.text for option in dialog.menu.options] if dialog.menu else []
     facts = seen.pane.key, seen.program.pid, answers, dialog.question, dialog.wording, texts

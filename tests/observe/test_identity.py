@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from monitor.observe.processes import stat_fields
+from monitor.observe.process_facts import stat_fields
 from tests.support.frames import PERMISSION, TRUST_ON_YES, claude
 from tests.support.stage import eventually
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from monitor.observe.processes import is_running
+from monitor.observe.process_facts import is_running
 from tests.support.command import BABYSIT, babysit, snapshot
 from tests.support.stage import eventually
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from monitor.observe.processes import stat_fields
+from monitor.observe.process_facts import stat_fields
 from monitor.observe.sources.conversation import Place, Status
 from monitor.support.files import small_file
 

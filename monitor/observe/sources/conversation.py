@@ -26,7 +26,6 @@ class Place(NamedTuple):
     folder: Path
     pid: int
     started: float
-    command_line: str
 
 
 class Status(Struct, frozen=True, rename="camel"):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from monitor.observe.processes import family
+from monitor.observe.process_facts import family
 from monitor.observe.sources.conversation import Conversation, Named, Place, Turn
 from monitor.observe.sources.jsonl import Transcript
 from monitor.observe.sources.pid_files import latest_of

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from monitor.observe.processes import family
+from monitor.observe.process_facts import family
 from monitor.observe.sources.conversation import DAMAGE, Conversation, Named, Place, Turn, text_of
 from monitor.observe.sources.jsonl import Transcript
 from monitor.observe.sources.reread import document

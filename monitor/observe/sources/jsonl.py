@@ -1,6 +1,7 @@
 """Follows a transcript that has one JSON record a line, at a cost that its size does not raise."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import copy
@@ -111,4 +112,4 @@ def transcripts_in(folders: Iterable[Path], ending: str = ".jsonl") -> list[tupl
 
 def dashed(folder: Path) -> str:
     """A folder's path as the name of its project."""
-    return "".join(c if c.isascii() and c.isalnum() else "-" for c in str(folder))
+    return re.sub("[^0-9A-Za-z]", "-", str(folder))

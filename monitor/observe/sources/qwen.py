@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from monitor.observe.processes import family
+from monitor.observe.process_facts import family
 from monitor.observe.sources.conversation import Conversation, Named, Place, Turn, text_of
 from monitor.observe.sources.jsonl import Transcript, dashed, transcripts_in
 from monitor.support.files import json_in

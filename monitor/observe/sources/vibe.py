@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from monitor.observe.processes import family
+from monitor.observe.process_facts import family
 from monitor.observe.sources.conversation import Conversation, Named, Place
 from monitor.observe.sources.pid_files import latest_of
 from monitor.observe.sources.reread import Reread, document
