@@ -42,7 +42,8 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
         return f"[muted] {self.activity}" if self.muted else self.activity
 
 
-def of_worker(worker: Worker) -> Row:
+def of_worker(worker: Worker, *, detailed: bool = False) -> Row:
+    """Only a `detailed` one has the task and the dialog."""
     return Row(
         name=worker.name,
         target=f"cmd:{worker.name}" if worker.wrapped else worker.pane,
@@ -56,9 +57,9 @@ def of_worker(worker: Worker) -> Row:
         branch=worker.branch,
         uncommitted=worker.uncommitted,
         activity=worker.activity,
-        task=worker.task,
+        task=worker.task if detailed else None,
         muted=worker.muted,
-        dialog=worker.dialog,
+        dialog=worker.dialog if detailed else None,
         screen=worker.seen.text if worker.seen else None,
     )
 

@@ -31,7 +31,7 @@ class LocalWorkers:
         for worker in fleet.advance_even_if_down(cue):
             if worker.reason in (GONE, CLOSED) and worker.age > _SHOW_GONE:
                 fleet.forget(worker.key)
-        return list(map(rows.of_worker, fleet.workers.values()))
+        return [rows.of_worker(worker, detailed=True) for worker in fleet.workers.values()]
 
 
 def remote(host: Host) -> list[Row]:
