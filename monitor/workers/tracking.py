@@ -53,6 +53,7 @@ def track(before: Record | None, seen: Observation, now: Now) -> Record:
     covered = _is_covered(seen) and _shown_state(seen)[0] not in (State.DEAD, State.HUNG)
     if covered and record.process == before.process and before.state in _KEPT:
         state, reason = before.state, before.reason  # the last sure state stands
+        record = _note_draft(record, seen.reading, now)
     else:
         record = replace(_note_screen(record, seen, now), doubted=covered)
         state, reason = _state(before, record, seen, now)
@@ -171,20 +172,16 @@ def _note_screen(record: Record, seen: Observation, now: Now) -> Record:
         record = replace(record, changed=now.awake)
         if _is_growth(record, seen, now):
             record = replace(record, grew=now.awake)
-    if _draft(reading) != record.draft and (reading.draft or record.draft):
-        by_a_command = (
-            pattern(reading.phrases.leaves).fullmatch(reading.draft)
-            if reading.draft
-            else record.leaving
-        )
-        record = replace(record, leaving=now.awake if by_a_command else None)
-    return replace(
-        record,
-        digest=reading.digest,
-        progress=reading.progress,
-        draft=_draft(reading),
-        unsure=reading.unsure,
-    )
+    record = _note_draft(record, seen.reading, now)
+    return replace(record, digest=reading.digest, progress=reading.progress, unsure=reading.unsure)
+
+
+def _note_draft(record: Record, reading: Reading, now: Now) -> Record:
+    if _draft(reading) == record.draft:
+        return record
+    leaves = pattern(reading.phrases.leaves).fullmatch
+    by_a_command = leaves(reading.draft) if reading.draft else record.leaving
+    return replace(record, draft=_draft(reading), leaving=now.awake if by_a_command else None)
 
 
 def _is_growth(record: Record, seen: Observation, now: Now) -> bool:

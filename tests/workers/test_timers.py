@@ -250,3 +250,11 @@ def test_uncommitted_work_is_named(stage, rig, repository):
     watch.step()
     assert watch.step(16 * MINUTE).state == "HAS-WORK-NO-COMMIT"
     assert f"uncommitted changes in {repository}" in watch.alerts[0]
+
+
+def test_a_command_to_leave_is_noted_under_its_own_menu(stage, rig):
+    pane, watch = stage.show("ao-1", DONE), rig()
+    watch.step()
+    pane.paint(Frame(plain(DONE.text)).edited("❯\xa0", "❯\xa0/exit"))
+    worker = watch.step(1)
+    assert worker.seen.reading.obscured and worker.record.leaving is not None
