@@ -64,7 +64,7 @@ layout:
   other_mode: ' {0,2}(?:│ )?! '
   turn: ' {0,2}> \S|  Tips: | ?Tips for getting started'
   entry: ' {0,2}[✦◆✕●ℹ>] | {0,2}╭|  [-✓x?⊷⊶] [A-Z]\w+ | [-x▪▫] '
-  status: ' {0,2}(?:\.{1,3}|%{braille}) +\S'
+  status: ' {0,2}(?:\.{1,3}|%{braille})(?: +\S|[^. ])'  # a long phrase squeezes out the space
   noise: ' {12,}\? for shortcuts|%{rule}| [\w ]{1,20} Shift\+Tab to | YOLO '
   dialog: ' {0,24}[╭┌]─| (?:Permission Required$|Do you trust the files|Asking User$)'
   lead: '(?:^| )\? [A-Z]\w+ '

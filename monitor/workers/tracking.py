@@ -262,7 +262,8 @@ def _has_quit(before: Record, seen: Observation, now: Now) -> bool:
 def _was_at_rest(record: Record, now: Now) -> bool:
     """An agent that is leaving may show a spinner, or nothing, for a moment."""
     passing = record.state in (*BUSY, State.UNKNOWN, State.DEAD)
-    just_now = passing and record.at_rest and now.awake - record.since < _REAL_WORK
+    moment = _REAL_WORK if record.leaving is None or record.state in BUSY else _EXIT
+    just_now = passing and record.at_rest and now.awake - record.since < moment
     return record.state in _AT_REST or just_now
 
 

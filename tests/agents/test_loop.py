@@ -177,7 +177,7 @@ def test_a_killed_agent_comes_back_with_its_conversation(ready, model, install, 
     asked = len(model.requests)
     print(babysit("restart", "-s", "ao-1", env=variables, timeout=90).stdout)
     assert len(model.requests) == asked
-    assert turn("What was it?")["answer"] == "Done."
+    assert (resumed := turn("What was it?"))["answer"] == "Done.", resumed
     history = json.dumps(model.requests[-1])
     assert "swordfish" in history
     assert "auto mode on" not in stage.screen("ao-1")
