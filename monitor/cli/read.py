@@ -27,7 +27,8 @@ def read(name: str, hosts: tuple[str, ...], as_json: bool) -> None:
     answer = last_answer(fleet, worker)
     if as_json:
         fields = {"answer": answer.text, "source": answer.source, "note": answer.note}
-        who = {key: worker.as_json()[key] for key in ("name", "session", "pane", "state", "task")}
+        every = worker.as_json()
+        who = {key: every[key] for key in ("name", "session", "pane", "state", "task")}
         click.echo(msgspec.json.encode(who | fields))
     elif answer.text is None:
         raise BabysitError(f"{worker.name} has given no answer yet.")

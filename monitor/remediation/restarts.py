@@ -16,7 +16,7 @@ from monitor.observe.processes import Kind
 from monitor.remediation import ao_restore, relaunch, starting
 from monitor.remediation.typing_lock import turn_to_type
 from monitor.support.files import write_private
-from monitor.tmux.panes import Pane, list_panes
+from monitor.tmux.panes import Pane
 from monitor.workers.fleet import Fleet
 
 _START_UP, _GLANCE = 60.0, 0.1
@@ -49,7 +49,9 @@ def restart(fleet: Fleet, dead: Dead) -> Restarted:
         if left and left.program.kind not in (Kind.SHELL, Kind.NONE) and (dead.ao or not is_ours):
             raise NotRestartedError(f"{left.program.name} is running in its pane")
         if dead.ao:
-            if left is None and any(pane.session == dead.ao.session for pane in _panes(fleet)):
+            if left is None and any(
+                pane.session == dead.ao.session for pane in starting.live_panes(fleet.tmux)
+            ):
                 raise NotRestartedError("its session is running again")
             ao_restore.restore(fleet.tmux, dead.ao, left.pane if left else None)
             return Restarted(None, None, None)
@@ -90,7 +92,7 @@ def _come_back(fleet: Fleet, id_: str, script: Path, missing: Path) -> Observati
     clock = fleet.clock
     began, ready = clock.now().awake, None
     seen: Observation | None = None
-    pane = next((pane for pane in _panes(fleet) if pane.id == id_), None)
+    pane = next((pane for pane in starting.live_panes(fleet.tmux) if pane.id == id_), None)
     while (waited := clock.now().awake - began) < _START_UP:
         clock.sleep(_GLANCE)
         has_run = not script.exists()
@@ -116,10 +118,3 @@ def _look(fleet: Fleet, pane: Pane | None) -> Observation | None:
         return fleet.look_now(pane) if pane else None
     except TmuxDownError:  # it was the last pane
         return None
-
-
-def _panes(fleet: Fleet) -> list[Pane]:
-    try:
-        return list_panes(fleet.tmux)
-    except TmuxDownError:
-        return []

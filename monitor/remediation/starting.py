@@ -74,9 +74,7 @@ def _discard_input(left: Observation) -> None:
 
 
 def _open(tmux: Tmux, launch: Launch, command: str) -> str:
-    panes: list[Pane] = []
-    with suppress(TmuxDownError):
-        panes = [pane for pane in list_panes(tmux) if pane.session == launch.session]
+    panes = [pane for pane in live_panes(tmux) if pane.session == launch.session]
     name, folder = launch.window, launch.invocation.folder
     options = [
         "-dPF",
@@ -96,6 +94,14 @@ def _open(tmux: Tmux, launch: Launch, command: str) -> str:
             renamed = re.sub(rf"{old}(?!\d)", new, value)
             set_options(tmux, [("-t", some.session_id, option, renamed)])
     return new
+
+
+def live_panes(tmux: Tmux) -> list[Pane]:
+    """There are none when the server is down."""
+    try:
+        return list_panes(tmux)
+    except TmuxDownError:
+        return []
 
 
 def literal(text: str) -> str:
