@@ -1,6 +1,7 @@
 """What a screen says besides its state: turn length, status line and digests."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from zlib import crc32
 
@@ -42,7 +43,8 @@ def mode(division: Division, modes: Sequence[Mode]) -> str | None:
     if box is None or box.form.read_only or not any(each.shows for each in modes):
         return None
     screen = division.regions["screen"]
-    around = f"{screen.until(box.prompt).tail(3).text}\n{screen.since(box.stop - 1).text}"
+    above, below = (bisect_left(screen.numbers, row) for row in (box.prompt, box.stop - 1))
+    around = "\n".join(screen.rows[max(above - 3, 0) : above] + screen.rows[below:])
     shown = (each for each in modes if each.shows and pattern(each.shows).search(around))
     return next((each.name for each in (*shown, *(m for m in modes if not m.shows))), None)
 

@@ -17,11 +17,17 @@ class Region:
     """Some rows of a screen, without the blank ones, and their row numbers."""
 
     def __init__(self, rows: Iterable[tuple[int, str]]) -> None:
-        kept = [(number, text) for number, text in rows if text]
-        self.numbers = [number for number, _ in kept]
-        self.rows = [text for _, text in kept]
+        self.numbers: list[int] = []
+        self.rows: list[str] = []
+        for number, text in rows:
+            if text:
+                self.numbers.append(number)
+                self.rows.append(text)
+        self.text = "\n".join(self.rows)
 
     def tail(self, count: int) -> "Region":
+        if count >= len(self.rows):
+            return self
         return Region(zip(self.numbers[-count:], self.rows[-count:], strict=True))
 
     def since(self, row: int) -> "Region":
@@ -29,10 +35,6 @@ class Region:
 
     def until(self, row: int) -> "Region":
         return Region(pair for pair in zip(self.numbers, self.rows, strict=True) if pair[0] < row)
-
-    @cached_property
-    def text(self) -> str:
-        return "\n".join(self.rows)
 
     @cached_property
     def phrases(self) -> list[str]:
@@ -230,4 +232,7 @@ def _last(source: str | None, rows: list[str], start: int, stop: int) -> int | N
     if source is None:
         return None
     matches = pattern(source).match
-    return next((at for at in range(stop - 1, start - 1, -1) if matches(rows[at])), None)
+    for at in range(stop - 1, start - 1, -1):
+        if matches(rows[at]):
+            return at
+    return None

@@ -101,11 +101,10 @@ def _first_fit(division: Division, rules: Iterable[Rule]) -> Hit | None:
 
 
 def _holds(division: Division, condition: Condition) -> int | None:
-    row = _find(division, condition)
-    holds = (
-        row is not None
-        and all(_find(division, test) is not None for test in condition.also)
-        and all(_find(division, test) is None for test in condition.unless)
+    if (row := _find(division, condition)) is None:
+        return None
+    holds = all(_find(division, test) is not None for test in condition.also) and all(
+        _find(division, test) is None for test in condition.unless
     )
     return row if holds else None
 

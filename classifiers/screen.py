@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-_ESCAPE = re.compile(
-    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?"
-    r"|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]"
+_ESCAPE = re.compile(  # one that opens with a set of characters is searched for far faster
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+    r"(?:(?<=\x1b)(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~]))?"
 )
 _SGR = re.compile(r"\x1b\[([0-9;:]*)m")
 _INVISIBLE = re.compile("[\u200b\ufe0e\ufe0f]")

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 from classifiers import Profile, Reading, Screen, State
 from classifiers.states import BUSY
 from monitor.observe.evidence import evidence, pieces_of, strongest
-from monitor.observe.process_facts import GONE, command_line, started, variable, working_folder
+from monitor.observe.process_facts import GONE, command_line, started, variables, working_folder
 from monitor.observe.sources.conversation import DAMAGE, Conversation, Named, Place
 from monitor.observe.versions import for_version, version_of
 from monitor.observe.witnesses import Files
@@ -21,7 +21,8 @@ from monitor.tmux.panes import Pane
 
 GLANCE, WHOLE = 1 << 21, 1 << 26  # how many bytes of a transcript's end are read, at most
 _SLACK = 2.0  # a process's start time is known only to about a second
-_SEARCH_EVERY = 1.5
+_SEARCH_EVERY, _SEARCH_AT_LEAST = 1.5, 60.0
+_FILES_LAG = 10.0  # at most, behind the screen
 _OPEN = (State.IDLE, State.UNKNOWN)
 _CANDIDATES, _OLDER = 64, 3
 
@@ -35,6 +36,7 @@ class Source(NamedTuple):
 
     follow: Callable[[str, int], Follower]
     names_cheaply: bool
+    status_file: Callable[[Place], str]
     named: Callable[[Place], Named | None]
     listed: Callable[[Place], list[tuple[float, str]]]  # when each was written, and its location
 
@@ -48,6 +50,7 @@ class _Process:
     def __init__(self, place: Place, source: Source, tie: Tie | None) -> None:
         self.place, self.source, self.tie = place, source, tie
         self.searched: tuple[float, State | None, int] = 0, None, 0
+        self.changed = 0.0  # when a search last found another screen
         self.locations: list[str] = []
         self.shown = False
 
@@ -58,6 +61,7 @@ def source_of(format_: str) -> Source:
     return Source(
         given["follow"],
         given.get("NAMES_CHEAPLY", False),
+        given.get("status_file", lambda _: ""),
         given.get("named", lambda _: None),
         given.get("listed", lambda _: []),
     )
@@ -72,9 +76,10 @@ class Conversations:
         self._processes: dict[int, _Process | None] = {}
         self._followers: dict[str, Follower] = {}
 
-    def place_of(self, pid: int) -> Place | None:
+    def status_file(self, pid: int) -> str:
+        """Where the process says whether it is busy, if it is of a kind that does."""
         process = self._processes.get(pid)
-        return process.place if process else None
+        return process.source.status_file(process.place) if process else ""
 
     def tie(self, pid: int) -> Tie | None:
         process = self._processes.get(pid)
@@ -164,8 +169,12 @@ def _is_due(process: _Process, reading: Reading) -> bool:
     settled = same and process.shown and process.tie is not None and process.tie.firm
     # A file can lag behind the screen, which matters only once the screen has stopped.
     can_wait = state is reading.state and (state in BUSY or (same and state in _OPEN))
-    if settled or (can_wait and now - at < _SEARCH_EVERY):
+    gap = _SEARCH_EVERY if can_wait else 0
+    if same and now - process.changed > _FILES_LAG:
+        gap = min(now - process.changed, 2 * _SEARCH_AT_LEAST) / 2
+    if settled or now - at < gap:
         return False
+    process.changed = process.changed if same else now
     process.searched = now, reading.state, reading.digest
     return True
 
@@ -188,9 +197,21 @@ def _candidates(process: _Process) -> tuple[list[str], list[str]]:
 def _place_of(pid: int, folders: tuple[str, ...], flags: str | None) -> Place | None:
     folder = working_folder(pid, flags)
     with suppress(*GONE):
+        value_of = variables(pid)
         for source in folders:
             name, _, below = source.removeprefix("$").partition("/")
-            base = variable(pid, name) or (name == "HOME" and Path.home())
+            base = value_of(name) or (name == "HOME" and str(Path.home()))
             if folder and base:
-                return Place(Path(folder, base, below), folder, pid, started(pid) - _SLACK)
+                return Place(
+                    _below(base if base.startswith("/") else f"{folder}/{base}", below),
+                    folder,
+                    pid,
+                    started(pid) - _SLACK,
+                )
     return None
+
+
+@lru_cache(64)
+def _below(base: str, below: str) -> Path:
+    """Most processes share one, and a Path is slow to make."""
+    return Path(base, below)

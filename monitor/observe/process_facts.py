@@ -7,13 +7,14 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 GONE = (psutil.Error, OSError)
+_AT_ONCE = 1 << 15
 _HALTS = {b"Z": psutil.STATUS_ZOMBIE, b"T": psutil.STATUS_STOPPED, b"t": psutil.STATUS_STOPPED}
 
 
@@ -44,11 +45,14 @@ def command_line(pid: int) -> list[str]:
     return psutil.Process(pid).cmdline()  # it knows how a program that renames itself writes one
 
 
-def variable(pid: int, name: str) -> str | None:
+def variables(pid: int) -> Callable[[str], str | None]:
+    """Gives the value of one of its variables, by name."""
     if sys.platform != "linux":
-        return psutil.Process(pid).environ().get(name)
-    rest = (b"\0" + _proc(pid, "environ")).partition(os.fsencode(f"\0{name}="))[2]
-    return os.fsdecode(rest.partition(b"\0")[0]) or None
+        return psutil.Process(pid).environ().get
+    every = b"\0" + _proc(pid, "environ")
+    return lambda name: os.fsdecode(
+        every.partition(os.fsencode(f"\0{name}="))[2].partition(b"\0")[0]
+    )
 
 
 def started(pid: int) -> float:
@@ -89,5 +93,11 @@ def working_folder(pid: int, flags: str | None) -> Path | None:
 
 
 def _proc(pid: int, name: str) -> bytes:
-    with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
-        return file.readall()
+    descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
+    try:
+        data = os.read(descriptor, _AT_ONCE)
+        while len(data) % _AT_ONCE == 0 and (more := os.read(descriptor, _AT_ONCE)):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)

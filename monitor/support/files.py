@@ -5,6 +5,7 @@ import os
 import threading
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import IO, Any
 from urllib.parse import quote
 from zlib import crc32
@@ -82,11 +83,15 @@ def end_of(file: IO[bytes], size: int) -> str:
     return file.read(size).decode(errors="replace")
 
 
-def small_file(path: Path) -> bytes | None:
+def small_file(path: Path | str) -> bytes | None:
     """None for anything but a regular file of up to 1 MiB."""
     try:
-        return path.read_bytes() if path.is_file() and path.stat().st_size <= 1 << 20 else None
-    except OSError:
+        status = os.stat(path)  # noqa: PTH116 (a Path costs twice the call)
+        if not S_ISREG(status.st_mode) or status.st_size > 1 << 20:
+            return None
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            return file.readall()
+    except (OSError, ValueError):
         return None
 
 

@@ -254,10 +254,9 @@ class Fleet:
 
     def _next(self, identity: Identity, seen: Observation, now: Now, old: Record | None) -> Record:
         record = track(old, seen, now)
-        if not record.had_status and (place := self.conversations.place_of(seen.program.pid)):
-            path = claude_status.file_of(place)
-            if (exists := os.path.exists(path)) or path != record.status_file:  # noqa: PTH110
-                record = replace(record, status_file=path, had_status=exists)
+        path = "" if record.had_status else self.conversations.status_file(seen.program.pid)
+        if path and ((exists := os.access(path, os.F_OK)) or path != record.status_file):
+            record = replace(record, status_file=path, had_status=exists)
         return _under_its_name(identity, record)
 
     def _assess(
@@ -290,10 +289,10 @@ class Fleet:
 
 
 def _gone(identity: Identity, record: Record, now: Now) -> Record:
-    path = Path(record.status_file) if record.status_file else None
+    path = record.status_file
     left = claude_status.read_status(path, record.process) if path else None
     crashed = left is not None and left.status in ("busy", "waiting")
-    tidied_up = record.had_status and path is not None and not path.exists()
+    tidied_up = record.had_status and bool(path) and not Path(path).exists()
     return _under_its_name(
         identity, track_gone(record, now, was_in_a_turn=crashed, tidied_up=tidied_up)
     )

@@ -124,7 +124,7 @@ class Launches:
         self._noted.pop(key, None)
         self._known.pop(key, None)
         if for_good:
-            self._path(key).unlink(missing_ok=True)
+            Path(self._path(key)).unlink(missing_ok=True)
 
     def prune(self, live: Collection[str]) -> None:
         """Delete those of workers that nobody has watched for a month."""
@@ -142,13 +142,13 @@ class Launches:
             if not self._saving:
                 self._unset.append(("-p", "-t", pane.id, LAUNCH, stamp + b64encode(data).decode()))
             elif changed:
-                write_private(self._path(pane.key), data)
+                write_private(Path(self._path(pane.key)), data)
 
     def _saved(self, key: str) -> Launch | None:
         return _decoded(small_file(self._path(key)) or b"")
 
-    def _path(self, key: str) -> Path:
-        return self.folder / f"{key}.json"
+    def _path(self, key: str) -> str:
+        return f"{self.folder}/{key}.json"
 
 
 def _decoded(data: bytes) -> Launch | None:

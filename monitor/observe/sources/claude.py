@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from monitor.observe.sources.claude_status import status_of
+from monitor.observe.sources.claude_status import file_of, status_of
 from monitor.observe.sources.conversation import Conversation, Named, Place, Turn, text_of
 from monitor.observe.sources.jsonl import Transcript, dashed, transcripts_in
 
 NAMES_CHEAPLY = True
+status_file = file_of
 _NOT_TYPED = ("<command-", "<local-command", "<bash-", "<task-notification", "<system-reminder")
 
 
@@ -24,7 +25,7 @@ def named(place: Place) -> Named | None:
 
 
 def listed(place: Place) -> list[tuple[float, str]]:
-    found = transcripts_in([place.home / "projects" / dashed(place.folder)])
+    found = transcripts_in([f"{place.home}/projects/{dashed(place.folder)}"])
     return [(written, path) for written, path in found if "/agent-" not in path[-60:]]
 
 

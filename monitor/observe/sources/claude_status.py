@@ -12,12 +12,12 @@ from monitor.support.files import small_file
 
 def status_of(place: Place) -> Status | None:
     """None unless this very process wrote the file: kill -9 leaves one behind, and pids recur."""
-    if (status := read_status(path := Path(file_of(place)), place.pid)) is None:
+    if (status := read_status(path := file_of(place), place.pid)) is None:
         return None
     try:
         if sys.platform == "linux" and status.proc_start is not None:
             return status if str(status.proc_start) == stat_fields(place.pid)[19].decode() else None
-        started = path.stat().st_mtime if status.started_at is None else status.started_at / 1000
+        started = (status.started_at or 0) / 1000 or Path(path).stat().st_mtime
     except OSError:
         return None
     return status if started >= place.started else None
@@ -27,9 +27,11 @@ def file_of(place: Place) -> str:
     return f"{place.home}/sessions/{place.pid}.json"
 
 
-def read_status(path: Path, pid: int) -> Status | None:
+def read_status(path: str, pid: int) -> Status | None:
+    if not (data := small_file(path)):
+        return None
     try:
-        status = msgspec.json.decode(small_file(path) or b"", type=Status)
+        status = msgspec.json.decode(data, type=Status)
     except (msgspec.DecodeError, RecursionError):
         return None
     return status if status.pid == pid else None

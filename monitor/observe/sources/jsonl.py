@@ -94,7 +94,9 @@ def first_record(path: str, having: str = "") -> dict[str, Any]:
     return {}
 
 
-def transcripts_in(folders: Iterable[Path], ending: str = ".jsonl") -> list[tuple[float, str]]:
+def transcripts_in(
+    folders: Iterable[Path | str], ending: str = ".jsonl"
+) -> list[tuple[float, str]]:
     """When each was last written, and its path."""
     found = []
     for folder in folders:
