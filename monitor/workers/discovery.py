@@ -1,7 +1,7 @@
 """Who the workers are: it finds the selected panes, and remembers those that have gone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -116,6 +116,13 @@ class Discovery:
         self._panes = {pane.key: pane for panes in kept.values() for pane in panes}
         self._listing = listing
         return self._panes
+
+    def known_folders(self) -> Iterator[tuple[str, bool]]:
+        """Of the panes to observe that have held an agent, and whether each is one of ao's."""
+        for pane in self._panes.values():
+            if pane.id in pane.agent_panes.split() and self._may_be(pane):
+                of_ao = self._ao.get(pane.session)
+                yield (of_ao.worktree if of_ao else None) or pane.folder, of_ao is not None
 
     def identify(self, looked: Iterable[str], latest: Mapping[str, Observation]) -> list[str]:
         """Take in the panes that were looked at. Returns the keys of the workers that concerns."""

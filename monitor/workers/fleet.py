@@ -109,6 +109,9 @@ class Fleet:
         self.server = panes[0].server if panes else None
         self.discovery.begin(panes, partial(observe_once, self.tmux, self.catalog, now=now))
         observed = self.discovery.panes_to_observe(panes)
+        if cue.thorough and self._asks_git:  # git works while the screens are read
+            for folder, of_ao in self.discovery.known_folders():
+                self._checkouts.get(folder, now.awake, now.awake, of_ao=of_ao)
         also = [*cue.keys, *self._redrawing, *self._due_for_recheck(observed, cue, now)]
         looked = self.observer.observe(observed, now, also, cue.held)
         self._redrawing.clear()
