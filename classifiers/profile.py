@@ -185,6 +185,13 @@ class Restart(_Section, frozen=True):
     resumes_mode: bool = False
 
 
+class ModelChoice(_Section, frozen=True):
+    """How to start an agent on a model."""
+
+    flags: str = "--model"  # with `|` between them; the first is used
+    refuses: str = "(?!)"  # how the names of models that it cannot run begin
+
+
 class Phrases(_Section, frozen=True):
     """Words of an agent's that mean something to babysit, whatever the state."""
 
@@ -226,6 +233,7 @@ class Profile(Marks, frozen=True):
     files: Files | None = None
     restart: Restart | None = None
     later: Later | None = None
+    model: ModelChoice | None = None
     phrases: Phrases = Phrases()
     layout: Layout = msgspec.field(default_factory=Layout)
     rules: tuple[Rule, ...] = ()

@@ -27,8 +27,8 @@ WRITTEN_IN = Path("/tmp/stored")  # the files name it; nothing here opens it
 )
 def stored(request, home):
     shutil.copytree(request.param, home, dirs_exist_ok=True)
-    meta = home / ".a5c/runs/r1/run.json"
-    meta.write_text(meta.read_text().replace(str(WRITTEN_IN), str(home)))
+    for meta in home.glob(".a5c/runs/*/run.json"):
+        meta.write_text(meta.read_text().replace(str(WRITTEN_IN), str(home)))
 
 
 def test_a_run_goes_on_from_its_breakpoint(home):
@@ -37,6 +37,22 @@ def test_a_run_goes_on_from_its_breakpoint(home):
     assert run("run:rebuild-state")["eventCount"] == 8
     assert run.answer_all({"approved": True})["output"] == [2027, ["app\n", "docs\n"], True]
     assert binding.load("s1").run == f"{WRITTEN_IN}/.a5c/runs/r1"
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_chains_whose_results_came_out_of_order_keep_their_steps(home):
+    run = Flow(home / ".a5c/runs/chains")
+    for action in reversed(run.actions()):
+        run.post(action["effectId"], action["taskDef"]["inputs"].upper())
+    assert run.settle()["output"] == [["A", "A2"], ["B", "B2"]]
+
+
+def test_a_failed_run_is_retried(home):
+    run = Flow(home / ".a5c/runs/failing")
+    (home / "shop/mended").write_text("yes")
+    assert run("run:retry")["kept"] == 1
+    assert run("run:drive")["output"] == "yes"
+    assert not (home / "shop/builds").exists()
 
 
 def test_rules_and_config():

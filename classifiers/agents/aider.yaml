@@ -4,6 +4,7 @@ process: [aider, aider-chat]
 signs: ['^Aider v\d', '^Tokens: [\d.]+k? sent, ', '\(Y\)es/\(N\)o.*\]:', '[░█]  +Waiting for \w']
 ---
 newest: 0.86.2
+model: {}
 choosing: {enter_after_key: true}
 paste_pause: 0.1
 phrases:

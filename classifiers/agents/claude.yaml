@@ -21,6 +21,7 @@ likeness:
   - '^(?:│ | {0,3})❯ (?:\d\. )?(?:Yes|No)\b|^ {0,3}↑/↓ to navigate'
 ---
 newest: 2.1.358
+model: {refuses: 'gpt-|gemini-'}
 submit_during_turn: never  # 2.1.100 and earlier take Enter for Yes
 paste_pause: 0  # it draws a paste only once that is over
 choosing:

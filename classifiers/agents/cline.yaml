@@ -5,6 +5,7 @@ title: '^Cline$'
 signs: ['○ Plan ● Act', '● Plan ○ Act', 'Auto-approve all', 'ClinePass']
 ---
 newest: 3.0.76
+model: {flags: '--model|-m'}
 choosing: {}
 files: {format: cline, folders: [$CLINE_DIR, $HOME/.cline]}
 restart:

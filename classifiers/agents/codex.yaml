@@ -14,6 +14,7 @@ likeness:
   - '^[•◦■] \S'
 ---
 newest: 0.177.4
+model: {flags: '--model|-m', refuses: 'claude-|gemini-|(?:opus|sonnet|haiku)$'}
 folder_flags: '--cd|-C'
 submit_during_turn: tab  # it queues, and submits at rest; no dialog takes it or a paste
 choosing:

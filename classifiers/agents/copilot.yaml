@@ -5,6 +5,7 @@ title: 'GitHub Copilot'
 signs: ['Manual Approval', 'esc esc interrupt', 'tell Copilot what', 'Copilot can read', 'Copilot needs', '↑/↓ to navigate · enter to select', '\[Current\] +Sessions']
 ---
 newest: 1.0.102
+model: {}
 choosing:
   text: 'Other \(type'
   note: '\(Esc to stop\)'

@@ -15,6 +15,7 @@ signs:
 likeness: ['^✦ ']
 ---
 newest: 0.72.0
+model: {flags: '--model|-m', refuses: 'claude-|gpt-|(?:opus|sonnet|haiku)$'}
 submit_during_turn: never  # a dialog takes Enter before it is drawn
 choosing:
   text: 'Enter a custom value|Type your feedback|Enter your response'

@@ -5,6 +5,7 @@ title: '(?:^| - )grok$'
 signs: ['Ctrl\+[xco;]:[a-z]', 'Grok Build ']
 ---
 newest: 1.0.41
+model: {flags: '--model|-m', refuses: 'claude-|gpt-|gemini-'}
 choosing: {}
 files: {format: grok, folders: [$GROK_HOME, $HOME/.grok]}
 restart:

@@ -4,6 +4,7 @@ process: [hermes, hermes-agent]
 signs: ['^ ⚕ \S+ [│·]']
 ---
 newest: 0.19.0
+model: {flags: '--model|-m'}
 choosing: {}
 files: {format: hermes, folders: [$HERMES_HOME, $HOME/.hermes]}
 restart:

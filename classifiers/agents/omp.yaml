@@ -5,6 +5,7 @@ title: '^π [>⠁-⣿] '
 signs: ['^ (?:π|%{braille} \d+[smh]) > ']
 ---
 newest: 19.9.4
+model: {}
 choosing: {}
 files: {format: pi, folders: [$PI_CODING_AGENT_DIR, $HOME/.omp/agent]}
 restart:

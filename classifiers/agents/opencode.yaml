@@ -10,6 +10,7 @@ signs:
   - '^.{0,200}Connect a provider {2,}esc'
 ---
 newest: 1.19.5
+model: {flags: '--model|-m', refuses: '[^/]*$'}  # it needs the provider too
 submit_during_turn: never  # Enter approves a permission
 choosing:
   text: 'Type your own answer'

@@ -5,6 +5,7 @@ title: '^π - '
 signs: ['%/\d+[kM] \(auto\)', 'This allows pi to']
 ---
 newest: 1.12.0
+model: {}
 choosing: {}
 files: {format: pi, folders: [$PI_CODING_AGENT_DIR, $HOME/.pi/agent]}
 restart:

@@ -16,6 +16,7 @@ signs:
   - '^[~/].{0,200}no sandbox|^ \S+ Model · ctx |^ Permission Required$|trusted, Qwen Code|qwen-code-docs'
 ---
 newest: 1.0.0
+model: {flags: '--model|-m'}
 later:
   version: 1.0.0
   files: {format: claude, folders: [$QWEN_CONFIG_DIR, $HOME/.qwen]}

@@ -88,17 +88,28 @@ def with_rule(
 
 
 def routing(task: JsonObject) -> JsonObject:
-    metadata = task.get("metadata")
-    return metadata if isinstance(metadata, dict) else {}
+    """A task of the kind `breakpoint` may have it at the top, or under that name."""
+    body = task.get("breakpoint")
+    places = (task, body, isinstance(body, dict) and body.get("payload"), task.get("metadata"))
+    return {
+        key: value for place in places if isinstance(place, dict) for key, value in place.items()
+    }
 
 
 def verdict_for(task: JsonObject) -> JsonObject:
     fields = routing(task)
-    experts = fields.get("expert") or []
     id_ = str(fields.get("breakpointId") or fields.get("label") or "breakpoint")
-    return verdict(
-        load(), id_, fields.get("tags") or [], [experts] if isinstance(experts, str) else experts
-    )
+    tags, experts = (fields.get(name) or [] for name in ("tags", "expert"))
+    return verdict(load(), id_, _listed(tags), _listed(experts))
+
+
+def reserves(verdict: JsonObject) -> bool:
+    """Whether a rule or a protected id keeps the breakpoint for a person."""
+    return not verdict["recommended"] and bool(verdict.keys() & {"blockedByPosture", "matchedRule"})
+
+
+def _listed(given: object) -> list[str]:
+    return [str(each) for each in (given if isinstance(given, list) else [given])]
 
 
 def verdict(

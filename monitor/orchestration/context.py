@@ -46,7 +46,10 @@ def define_task(id: str) -> Callable[[Builder], Task]:
 
 class Parallel(Protocol):
     def all(
-        self, branches: Iterable[Callable[[], Awaitable[Value]] | Awaitable[Value]]
+        self,
+        branches: Iterable[Callable[[], Awaitable[Value]] | Awaitable[Value]],
+        *,
+        max_concurrency: int | None = None,
     ) -> Awaitable[list[Value]]:
         """Run the branches side by side, and give their values in order.
 
@@ -54,7 +57,11 @@ class Parallel(Protocol):
         """
 
     def map(
-        self, items: Iterable[Item], each: Callable[[Item], Awaitable[Value]]
+        self,
+        items: Iterable[Item],
+        each: Callable[[Item], Awaitable[Value]],
+        *,
+        max_concurrency: int | None = None,
     ) -> Awaitable[list[Value]]:
         """`all`, with a branch for each item."""
 
@@ -64,6 +71,10 @@ class Context(Protocol):
 
     run_id: str
     parallel: Parallel
+
+    @property
+    def artifacts_dir(self) -> str:
+        """A folder in the run, for files that its tasks make."""
 
     def task(self, task: Task, args: Any = None, *, label: str | None = None) -> Awaitable[Any]:
         """The task's value. Raises TaskFailed. `args` must be a JSON value."""

@@ -2,10 +2,12 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
+from monitor.orchestration import views
 from monitor.orchestration.store.journal import Event
 from monitor.orchestration.store.ledger import BREAKPOINT, SLEEP
 from monitor.orchestration.store.run import Run
@@ -19,6 +21,7 @@ _POINTS = {
     "RUN_CREATED": "on-run-start",
     "RUN_COMPLETED": "on-run-complete",
     "RUN_FAILED": "on-run-fail",
+    "RUN_HALTED": "on-run-fail",
 }
 
 
@@ -37,7 +40,20 @@ class Hooks:
             if point := self._point(event):
                 self.fire(point, lambda event=event: self._facts(event))  # type: ignore[misc]
 
+    @contextmanager
+    def iteration(self, number: int) -> Iterator[JsonObject]:
+        """Around one. It yields what to fill in with how that went."""
+        self.fire("on-iteration-start", lambda: {"iteration": number})
+        outcome: JsonObject = {"status": "error"}
+        try:
+            yield outcome
+        finally:
+            told = {key: outcome.get(key) for key in ("status", "action", "reason")}
+            self.fire("on-iteration-end", lambda: {"iteration": number} | told)
+
     def fire(self, point: str, facts: Callable[[], JsonObject]) -> None:
+        if not self._tiers:
+            return
         found = (path for tier in self._tiers for path in sorted((tier / point).glob("[!.]*[!~]")))
         scripts = [path for path in found if path.is_file() and os.access(path, os.X_OK)]
         if not scripts:
@@ -60,7 +76,7 @@ class Hooks:
     def _run_one(self, script: Path, point: str, payload: str) -> str | None:
         import tempfile
 
-        from monitor.orchestration.tasks import subprocesses
+        from monitor.orchestration.tasks.subprocesses import Subprocesses
 
         setting = os.environ.get("BABYSITTER_HOOK_TIMEOUT", "")
         limit = int(setting) if setting.isdecimal() and int(setting) else TIMEOUT_MS
@@ -70,7 +86,7 @@ class Hooks:
             with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
                 given.write(f"{payload}\n".encode())
                 given.seek(0)
-                code = subprocesses.run(
+                code = Subprocesses().run(
                     [str(script)],
                     limit / 1000,
                     cwd=self._run.workspace,
@@ -111,11 +127,9 @@ class Hooks:
                 "status": run.ledger.state,
                 "duration": round((ended - began).total_seconds() * 1000),
             }
-            return facts | (
-                {"error": event.data["error"]}
-                if "error" in event.data
-                else {"output": run.output()}
-            )
+            if event.type == "RUN_COMPLETED":
+                return facts | {"output": run.output()}
+            return facts | {"error": event.data.get("error") or views.failure(run)}
         effect = run.effect(event.data["effectId"])
         facts = {
             key: effect.request.get(key)

@@ -12,7 +12,6 @@ from monitor.orchestration.store import disk
 from monitor.orchestration.store.values import (
     JsonObject,
     decode_file,
-    digest,
     encode,
     present,
     stamp,
@@ -32,49 +31,62 @@ class Found(NamedTuple):
     path: Path
 
 
-def state_file() -> Path:
-    return Path.home() / ".a5c/active/process-library.json"
+class Shelf(NamedTuple):
+    """Whose binding is meant, and the folder that the bindings are kept in."""
+
+    state_dir: Path | None = None
+    run: str | None = None
+    session: str | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.state_dir or Path.home() / ".a5c"
+
+    @property
+    def file(self) -> Path:
+        return self.folder / "active/process-library.json"
+
+    @property
+    def default_clone(self) -> Path:
+        return self.folder / "process-library/babysitter-repo"
+
+    @property
+    def scopes(self) -> dict[str, str]:
+        """The narrowest first, each with its key."""
+        return present(run=self.run, session=self.session)
 
 
-def binding() -> JsonObject | None:
-    bound = _state().get("defaultBinding")
-    if bound is not None and not (isinstance(bound, dict) and isinstance(bound.get("dir"), str)):
-        raise RunError("INVALID_LIBRARY", f"The binding in {state_file()} has no `dir`.")
-    return bound
+def binding(shelf: Shelf) -> tuple[str, JsonObject]:
+    """Its scope, and the binding. With none, the scope is `cloned` or `bundled`."""
+    state = _state(shelf)
+    found = {scope: _of_scope(state, scope).get(key) for scope, key in shelf.scopes.items()}
+    for scope, bound in present(**found, default=state.get("defaultBinding")).items():
+        if not (isinstance(bound, dict) and isinstance(bound.get("dir"), str)):
+            raise RunError("INVALID_LIBRARY", f"The binding in {shelf.file} has no `dir`.")
+        return scope, bound
+    if shelf.default_clone.is_dir():
+        return "cloned", {"dir": str(processes_in(shelf.default_clone))}
+    return "bundled", {"dir": str(BUNDLED)}
 
 
-def bind(bound: JsonObject | None) -> None:
-    disk.make_folder(folder := state_file().parent)
+def bind(shelf: Shelf, bound: JsonObject | None) -> None:
+    disk.make_folder(folder := shelf.file.parent)
     with locks.held(folder):
-        state = {"version": 1, "runBindings": {}, "sessionBindings": {}} | _state()
-        state = present(**state | {"updatedAt": stamp(), "defaultBinding": bound})
-        disk.write(state_file(), encode(state), folder)
+        state = {"version": 1, "runBindings": {}, "sessionBindings": {}} | _state(shelf)
+        for scope, key in shelf.scopes.items():
+            state[f"{scope}Bindings"] = present(**_of_scope(state, scope) | {key: bound})
+        state |= {"updatedAt": stamp()} | ({} if shelf.scopes else {"defaultBinding": bound})
+        disk.write(shelf.file, encode(present(**state)), folder)
 
 
-def fetch(url: str, ref: str | None) -> JsonObject:
-    """A binding for a git repository, fetched afresh."""
-    import subprocess
-
-    folder = Path.home() / ".a5c/process-library" / digest(os.fsencode(f"{url} {ref}"))[:12]
-    disk.make_folder(folder)
-    for words in (
-        ("init", "-q"),
-        ("fetch", "-q", "--depth=1", "--", url, ref or "HEAD"),
-        ("checkout", "-q", "FETCH_HEAD"),
-        ("rev-parse", "HEAD"),
-    ):
-        done = subprocess.run(["git", "-C", folder, *words], capture_output=True, errors="replace")
-        if done.returncode:
-            raise RunError("INVALID_LIBRARY", f"git {words[0]} failed: {done.stderr.strip()}")
-    root = folder / "library" if (folder / "library").is_dir() else folder
-    shown = re.sub(r"^(https?://)[^/]*@", r"\1", url)  # without any token
-    return present(dir=str(root), repoUrl=shown, ref=ref, revision=done.stdout.strip())
+def processes_in(clone: Path) -> Path:
+    return clone / "library" if (clone / "library").is_dir() else clone
 
 
-def processes() -> Iterator[Found]:
+def processes(shelf: Shelf) -> Iterator[Found]:
     """An earlier one hides a later one of the same name."""
     names = set()
-    for source, root in _roots():
+    for source, root in _roots(shelf):
         for path in _files(root):
             name = path.relative_to(root).with_suffix("").as_posix()
             if name not in names and _DEFINES.search(path.read_bytes()):
@@ -82,9 +94,10 @@ def processes() -> Iterator[Found]:
                 yield Found(name, source, path)
 
 
-def _roots() -> Iterator[tuple[str, Path]]:
+def _roots(shelf: Shelf) -> Iterator[tuple[str, Path]]:
     yield "project", Path.cwd() / ".a5c/processes"
-    if bound := binding():
+    scope, bound = binding(shelf)
+    if scope != "bundled":
         yield "library", Path(bound["dir"])
     for pattern in ("skills/*/process", "plugins/cache/*/*/*/skills/*/process"):
         yield from (("plugin", root) for root in sorted(claude_folder().glob(pattern)))
@@ -98,11 +111,16 @@ def _files(root: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
-def _state() -> JsonObject:
+def _state(shelf: Shelf) -> JsonObject:
     try:
-        state = decode_file(state_file())
+        state = decode_file(shelf.file)
     except FileNotFoundError:
         return {}
     if not isinstance(state, dict):
-        raise RunError("INVALID_LIBRARY", f"{state_file()} is not a JSON object.")
+        raise RunError("INVALID_LIBRARY", f"{shelf.file} is not a JSON object.")
     return state
+
+
+def _of_scope(state: JsonObject, scope: str) -> JsonObject:
+    found = state.get(f"{scope}Bindings")
+    return found if isinstance(found, dict) else {}

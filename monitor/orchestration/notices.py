@@ -10,23 +10,16 @@ from typing import TYPE_CHECKING
 import click
 
 from monitor.errors import BabysitError
-from monitor.orchestration import approvals, views
-from monitor.orchestration.store.ledger import BREAKPOINT, Effect
+from monitor.orchestration import views
+from monitor.orchestration.questions import question_of
+from monitor.orchestration.store.ledger import BREAKPOINT
 from monitor.orchestration.store.run import Run
 from monitor.support.files import escaped, write_private
 from monitor.support.programs import own_command
-from monitor.support.text import one_line
 
 if TYPE_CHECKING:
     from monitor.notify.channel import Channel
     from monitor.notify.outbox import Outboxes
-
-
-def question(run: Run, effect: Effect) -> str:
-    task = run.definition(effect)
-    payload = approvals.routing(task).get("payload") or task.get(BREAKPOINT)
-    asked = payload.get("question") if isinstance(payload, dict) else payload
-    return one_line(str(asked or task.get("title") or effect.label))
 
 
 class Notices:
@@ -46,14 +39,17 @@ class Notices:
     def step(self) -> None:
         run, folder = self._run, shlex.quote(str(self._run.folder))
         command = partial(own_command, "babysitter")
-        if run.ledger.state == "failed" and "failed" not in self._seen:
-            why = str((views.failure(run) or {}).get("message"))[:200]
-            self._raise("failed", "FAILED", f"{why}.", "See", f"{command()} run:events {folder}")
+        error, retried = views.failure(run), run.ledger.retried
+        key = f"failed-{retried.seq}" if retried else "failed"
+        if error and not run.ledger.cancelled and key not in self._seen:
+            why = f"{str(error.get('message'))[:200].rstrip('.')}."
+            how = f"{command()} run:retry {folder}"
+            self._raise(key, "FAILED", why, "Mend the cause, then", how)
         for effect in () if run.ledger.ending else run.ledger.pending.values():
             if effect.kind == BREAKPOINT and effect.id not in self._seen:
                 post = f"{command()} task:post {folder} {shlex.quote(effect.id)} --status ok"
                 how = f"""{post} --value-inline '{{"approved": true}}'"""
-                asked = question(run, effect)[:200]
+                asked = question_of(run, effect).line[:200]
                 self._raise(effect.id, "BREAKPOINT", asked, "Answer true or false", how)
         if self._outboxes:
             self._outboxes.retry()

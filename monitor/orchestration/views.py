@@ -40,10 +40,18 @@ def status(run: Run) -> JsonObject:
 
 def failure(run: Run) -> JsonObject | None:
     ending = run.ledger.ending
+    if ending and ending.type == "RUN_HALTED":
+        return {"name": "Halted", "message": ending.data.get("reason")}
     return _without_payload(ending.data).get("error") if ending else None
 
 
-def event(of: Event, *, payloads: bool) -> JsonObject:
+def label(run: Run, of: Event) -> str | None:
+    """Of the task that an event is about."""
+    about = run.ledger.effects.get(str(of.data.get("effectId")))
+    return about.label if about else None
+
+
+def event(run: Run, of: Event, *, payloads: bool) -> JsonObject:
     return {
         "seq": of.seq,
         "ulid": of.ulid,
@@ -53,7 +61,7 @@ def event(of: Event, *, payloads: bool) -> JsonObject:
         "path": f"journal/{of.name}",
         "data": of.data if payloads else _without_payload(of.data),
         "checksum": of.checksum,
-    }
+    } | present(label=label(run, of))
 
 
 def effect(of: Effect) -> JsonObject:

@@ -32,6 +32,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
     dialog: OpenDialog | None = None
     screen: str | None = None
     breakpoint: str | None = None  # the id of a run's first pending one
+    choices: tuple[str, ...] = ()  # that breakpoint's options
 
     @property
     def key(self) -> tuple[str | None, str]:

@@ -7,13 +7,14 @@ import shlex
 import subprocess
 import threading
 
+import psutil
 import pytest
 
 from tests.agents.launch import isolated, past_the_trust_dialog
 from tests.agents.model import Reply
 from tests.support.command import BABYSIT, Running, babysit
 from tests.support.frames import LIMITED, ROOT
-from tests.support.runs import BABYSITTER, Flow, begin, write_process
+from tests.support.runs import BABYSITTER, Flow, begin, driving, write_process
 from tests.support.stage import eventually
 
 pytestmark = pytest.mark.agents
@@ -119,6 +120,7 @@ def test_two_workers_finish_across_a_kill_of_their_driver(
         return await ctx.parallel.map(jobs, lambda job: ctx.task(given, job))
     """)
     words = "run:drive", "--agent", shlex.join([*map(str, cleared), "claude", *arguments])
+    words += ("--worktrees",)
     with run.start(*words, stdin=subprocess.DEVNULL) as first:
         try:
             eventually(lambda: len(briefs) == 2, 90)
@@ -137,3 +139,56 @@ def test_two_workers_finish_across_a_kill_of_their_driver(
     assert sorted(briefs) == ["1", "2"]
     assert run("run:iterate")["output"] == [1, 2]
     assert stage.tmux("list-panes", "-a", check=False) == ""
+
+
+@pytest.fixture
+def drive(stage, model, home, repository, configure, monkeypatch):
+    """The words that drive a run with real Claude Code, whose model runs a brief's `do:` line."""
+    configure()
+    monkeypatch.chdir(repository)
+    cleared, arguments = isolated("claude", home / "dev", model)
+    allow_shell(home / "dev")
+
+    def think(request):
+        last = [m for m in request["messages"] if m["role"] == "user"][-1]["content"]
+        text = last if isinstance(last, str) else "\n".join(part.get("text", "") for part in last)
+        if not (wanted := re.search(r"^do: ([^\n]*).*?as JSON to (\S+)", text, re.S | re.M)):
+            return Reply("Written.")
+        return Reply("Working.", command=f"{wanted[1]}; echo 1 > {wanted[2]}")
+
+    model.think = think
+    return "run:drive", "--agent", shlex.join([*map(str, cleared), "claude", *arguments])
+
+
+@pytest.mark.parametrize("how", [(), ("--worktrees",)], ids=["in turn", "in worktrees"])
+def test_two_parallel_tasks_edit_one_file(how, drive, repository, stage):
+    (repository / "list").write_text("".join(f"{n}\n" for n in range(20)))
+    edits = [f"sed s/^{n}$/edited/ list > new{n}; sleep 3; mv new{n} list" for n in (2, 17)]
+    run = begin(f"await ctx.parallel.map({edits}, lambda edit: ctx.task(job, edit))")
+    with driving(run, *drive[1:], *how) as driver:
+        assert driver.wait(150) == 0
+    assert (repository / "list").read_text().count("edited") == 2
+    assert stage.tmux("list-panes", "-a", check=False) == ""
+
+
+def test_a_failed_run_is_retried_and_then_cancelled(drive, repository, stage, model):
+    run = begin("""
+        await ctx.task(job, "echo x >> ran")
+        await ctx.task(sh, {"command": "cat mended"})
+        task = {"kind": "agent", "agent": {"prompt": {"do": "touch began; tail -f cart.py"}}}
+        await ctx.task(given, task | {"execution": {"model": "claude-haiku-4-5"}})
+    """)
+    with driving(run, *drive[1:]) as driver:
+        assert driver.wait(90) == 1
+    (repository / "mended").touch()
+    run("run:retry")
+    with driving(run, *drive[1:]) as driver:
+        eventually((repository / "began").exists, 90)
+        assert [worker["state"] for worker in run("run:status")["workers"]] == ["WORKING"]
+        run("run:cancel")
+        assert stage.tmux("list-panes", "-a", check=False) == ""
+        assert driver.wait(20) == 1
+    assert (repository / "ran").read_text() == "x\n"
+    assert model.requests[-1]["model"] == "claude-haiku-4-5"
+    left = {"name": "tail", "cwd": str(repository)}
+    eventually(lambda: all(each.info != left for each in psutil.process_iter(list(left))))

@@ -1,8 +1,11 @@
 """Breakpoints, and the rules that may approve them."""
 
+from pathlib import Path
+
 import pytest
 
-from monitor.orchestration import approvals
+from monitor.orchestration import approvals, questions
+from monitor.orchestration.store.run import Run
 from tests.support.runs import answer, babysitter, begin
 
 GATE = "return await ctx.breakpoint('Ship?', breakpointId='confirm.ship', tags=['release'])"
@@ -77,3 +80,56 @@ def test_damaged_rules_are_not_overwritten():
 def test_what_a_pattern_matches(pattern, id_, approved):
     rules = approvals.with_rule([], pattern, approvals.APPROVE, None, None)
     assert approvals.verdict(rules, id_, ["design"], ["owner"])["recommended"] is approved
+
+
+def test_a_non_interactive_run_names_the_flag_that_would_have_gone_on():
+    assert "--approve-all" in begin(GATE, "--non-interactive").text("run:iterate")
+
+
+@pytest.mark.parametrize(
+    ("asked", "approved"),
+    [
+        ("ctx.breakpoint('Go?')", True),
+        ("ctx.breakpoint('Go?', breakpointId='Delete.rows')", False),
+        ("ctx.breakpoint('Go?', tags='prod')", False),
+        ("ctx.task(given, {'kind': 'breakpoint', 'breakpointId': 'cred.read'})", False),
+    ],
+)
+def test_approve_all_leaves_what_is_reserved_for_a_person(asked, approved):
+    answer("breakpoint:approve-rule", "*(tags contains 'prod')", "--action", "never-auto-approve")
+    report = begin(f"return await {asked}", "--approve-all").settle()
+    assert report.get("output", {}).get("respondedBy") == ("approve-all" if approved else None)
+    assert ("hint" in report) is not approved
+
+
+OPTIONS = ["Approve — ship it", "Revise the plan", "Postgres"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("1", (True, OPTIONS[0], None)),
+        ("2: too big", (False, OPTIONS[1], "too big")),
+        ("Approve 3", (True, "Postgres", None)),
+        ("reject 2 tests fail", (False, None, "2 tests fail")),
+        *((typed, None) for typed in ("3", "4", "approve 2", "approved", "approve?", "1 more", "")),
+    ],
+)
+def test_what_an_answer_means(typed, value):
+    got = questions.answer(typed, OPTIONS)
+    keys = "approved", "option", "feedback"
+    assert value == (tuple(map(got.get, keys)) if isinstance(got, dict) else None)
+
+
+def test_a_breakpoint_is_shown_whole_and_as_text():
+    Path("plan.md").write_text("\ufeffStep \x1b[2Jone\r\n" + "more\n" * 99)
+    context = {"summary": {"tests": 12}, "files": [{"path": "plan.md", "label": "Plan"}, "none"]}
+    asked = {"title": "Review", "question": "Go?", "context": context, "options": OPTIONS[:1]}
+    run = begin(f"await ctx.breakpoint({asked})")
+    effect = run.pending()
+    opened = Run(run.folder, whole=True)
+    lines = questions.shown(questions.question_of(opened, opened.effect(effect)))
+    assert lines[:2] == [f"File: {Path.cwd()}/plan.md (Plan)", "  │ Step one"]
+    assert lines[-7:-5] == ["  │ …", f"File: {Path.cwd()}/none"]
+    assert lines[-4:] == ["Review", "summary: tests: 12", "Go?", "1. Approve — ship it"]
+    assert "[breakpoint] Review: Go?" in run.text("run:status")

@@ -137,3 +137,9 @@ def test_a_run_of_the_javascript_sdk_opens_with_the_same_state(path):
             assert ours.get(key) == theirs[key]
         assert run("run:events")["events"][-1].items() >= theirs["lastEvent"].items()
         run("run:rebuild-state")
+
+
+def test_events_show_labels_and_errors():
+    run = begin("await ctx.task(sh, {'command': 'exit 3'}, label='unit tests')")
+    run.settle()
+    assert "label=unit tests error=TaskFailed: unit tests exited with 3" in run.text("run:events")

@@ -75,6 +75,27 @@ def test_an_iteration_that_fails_at_any_step_heals(how, body, rewind):
         restore()
 
 
+@pytest.mark.parametrize("how", ["kill", "full"])
+@pytest.mark.parametrize("command", ["run:retry", "run:cancel"])
+def test_a_retry_or_a_cancel_that_fails_at_any_step_can_be_repeated(how, command, rewind):
+    run = begin("return [await ctx.task(ask, 1), await ctx.task(ask, 2)]")
+    run.post(run.pending(), 1)
+    second = run.pending()
+    if command == "run:retry":
+        run("task:post", second, "--status=error")
+        run.settle()
+    restore, head = rewind(run), len(run.events())
+    for done in faults(how, command, run.folder):
+        if len(run.events()) == head:
+            assert done.returncode != 0
+            run(command)
+        ledger = Run(run.folder, whole=True).ledger
+        assert (ledger.head.seq, ledger.cancelled) == (head + 1, command == "run:cancel")
+        if command == "run:retry":
+            assert [action["taskDef"]["inputs"] for action in run.actions()] == [2]
+        restore()
+
+
 def test_kills_at_random_never_repeat_a_committed_task():
     run = begin("""
         async def branch(n):

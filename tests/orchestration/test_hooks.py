@@ -58,3 +58,14 @@ def test_a_hook_can_answer_its_own_run(monkeypatch):
     run = begin("return await ctx.task(ask)")
     run("run:iterate")
     assert run("run:iterate")["output"] == 9
+
+
+def test_a_driver_fires_the_iteration_hooks():
+    for point in ("on-iteration-start", "on-iteration-end"):
+        (script := Path(f".a5c/hooks/{point}/note")).parent.mkdir(parents=True)
+        script.write_text("#!/bin/sh\ncat >> fired\n")
+        script.chmod(0o700)
+    begin("await ctx.task(sh, {'command': 'true'})")("run:drive")
+    fired = map(json.loads, Path("fired").read_text().splitlines())
+    told = [(each["iteration"], each.get("status")) for each in fired]
+    assert told == [(1, None), (1, "waiting"), (2, None), (2, "completed")]

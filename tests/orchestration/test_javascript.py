@@ -1,11 +1,13 @@
 """JavaScript processes."""
 
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
-from tests.support.runs import Flow
+from tests.support.runs import Flow, driving
+from tests.support.stage import eventually
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs node")
 PRELUDE = """import { defineTask } from '@a5c-ai/babysitter-sdk';
@@ -111,3 +113,129 @@ def test_without_node(monkeypatch):
     run = begin("return 1;")
     monkeypatch.setenv("PATH", "/nowhere")
     assert "needs Node" in run.refused("run:iterate")
+
+
+def output(body):
+    return begin(body)("run:drive")["output"]
+
+
+def test_a_race_goes_to_the_first_to_finish_and_the_loser_is_ended():
+    run = begin("""
+      const won = await Promise.race([ctx.task(sh, 'sleep 50'), ctx.task(sh, 'echo fast')]);
+      return [won.stdout, await ctx.task(ask)];
+    """)
+    with driving(run) as driver:
+        eventually(lambda: len(run.events("EFFECT_REQUESTED")) == 3)
+        run.post(run.events("EFFECT_REQUESTED")[2]["data"]["effectId"], 1)
+        assert driver.wait(20) == 0
+    assert run("run:iterate")["output"] == ["fast\n", 1]
+    assert run("run:status")["pendingByKind"] == {}
+
+
+def test_a_race_replays_as_it_was_run():
+    run = begin("return ctx.task(ask, await Promise.race([ctx.task(ask, 1), ctx.task(ask, 2)]));")
+    first, second = run.actions()
+    run.post(second["effectId"], "second")
+    run.post(first["effectId"], "first")
+    assert [run.actions()[0]["taskDef"]["inputs"] for _ in range(2)] == ["second"] * 2
+
+
+def test_a_race_against_a_timer_is_refused():
+    run = begin("await Promise.race([ctx.task(ask), new Promise((go) => setTimeout(go, 20))]);")
+    assert "against a timer" in run.refused("run:iterate")
+
+
+def test_a_call_that_is_not_awaited_is_still_done():
+    assert output("ctx.task(sh, 'touch done'); return 1;") == 1
+    assert Path("done").exists()
+
+
+def test_the_clock_and_random_numbers_replay():
+    run = begin("""
+      const draw = () => [Date.now(), new Date().toISOString(), Math.random(), Math.random()];
+      const stamped = defineTask('t', () => ({ kind: 'agent', title: `${draw()}` }));
+      const branch = async () => [draw(), await ctx.task(stamped, draw())];
+      const seen = await ctx.parallel.map([1, 2], branch);
+      await ctx.task(ask, [seen, draw()]);
+      return [seen.flatMap(([got]) => got.slice(2)), seen[0][0][0], new Date(5) instanceof Date];
+    """)
+    began = time.time()
+    for action in run.actions():
+        run.post(action["effectId"], 1)
+    numbers, clock, is_a_date = run.answer_all(1)["output"]
+    assert len({number for number in numbers if 0 <= number < 1}) == 4
+    assert began <= clock / 1000 + 0.001 <= time.time()
+    assert is_a_date
+
+
+def test_max_concurrency():
+    run = begin("""
+      const twice = async (n) => [await ctx.task(ask, n), await ctx.task(ask, n + 10)];
+      return ctx.parallel.map([1, 2, 3], twice, { maxConcurrency: 2 });
+    """)
+    waiting = []
+    while actions := (report := run("run:iterate"))["nextActions"]:
+        waiting.append([action["taskDef"]["inputs"] for action in actions])
+        run.post(actions[-1]["effectId"], waiting[-1][-1])
+    assert waiting == [[1, 2], [1, 12], [1, 3], [1, 13], [1], [11]]
+    assert report["output"] == [[1, 11], [2, 12], [3, 13]]
+
+
+@pytest.mark.parametrize(
+    "defined",
+    [
+        "defineTask('t', () => ({ kind: 'agent' }), { labels: ['x'], outputSchema })",
+        "defineTask({ name: 't', kind: 'agent', labels: ['x'], outputs: outputSchema })",
+        "defineTask({ id: 't', labels: ['x'], run: () => ({ kind: 'agent', outputSchema }) })",
+    ],
+)
+def test_the_forms_of_define_task(defined):
+    run = begin(f"const outputSchema = {{ type: 'integer' }}; return ctx.task({defined});")
+    (action,) = run.actions()
+    assert (action["taskId"], action["labels"]) == ("t", ["x"])
+    assert "not of type" in run.refused("task:post", action["effectId"], "--status=ok")
+
+
+def test_the_registry_and_the_folder_for_artifacts():
+    known, folder = output("""
+      const { globalTaskRegistry: tasks } = await import('@a5c-ai/babysitter-sdk');
+      return [[tasks.hasTask('sh'), tasks.definitions.delete('sh'), tasks.hasTask('sh')],
+        ctx.artifactsDir];
+    """)
+    assert known == [True, True, False]
+    assert (Path(folder).parent / "run.json").exists()
+    assert Path(folder).is_dir()
+
+
+def test_an_orchestrator_task_a_halt_and_its_cleanup():
+    run = begin("""
+      ctx.onCleanup(async () => (await import('node:fs')).mkdirSync('cleaned'));
+      ctx.halt(await ctx.orchestratorTask({ op: 'plan' }));
+    """)
+    assert run.actions()[0]["taskDef"]["metadata"]["payload"] == {"op": "plan"}
+    assert not Path("cleaned").exists()
+    report = run.answer_all("no plan")
+    assert (report["status"], report["error"]["message"]) == ("halted", "no plan")
+    assert Path("cleaned").exists()
+
+
+def test_a_failed_run_is_retried():
+    run = begin("""
+      await ctx.task(sh, 'echo x >> ran');
+      await Promise.all([ctx.task(sh, 'echo y >> ran'), ctx.task(sh, 'sleep 0.3; cat mended')]);
+    """)
+    run("run:drive", code=1)
+    Path("mended").touch()
+    run("run:retry")
+    run("run:drive")
+    assert Path("ran").read_text() == "x\ny\n"
+
+
+def test_an_edit_to_an_imported_file_takes_effect_under_a_driver():
+    Path("word.js").write_text("export const word = 'old';")
+    run = begin("""
+      const { word } = await import('./word.js');
+      await ctx.task(sh, `echo "export const word = 'newer';" > word.js`);
+      return word;
+    """)
+    assert run("run:drive")["output"] == "newer"

@@ -72,3 +72,18 @@ def test_a_pull_request_that_stays_red_fails_the_run(project, monkeypatch):
     (action,) = run.settle()["nextActions"]
     assert action["taskDef"]["inputs"]["failure"]["stdout"] == "pr checks --watch -- 12\n"
     assert run.answer_all(DONE)["error"]["name"] == "StillFailing"
+
+
+def test_the_flags_of_the_sdk(repository, home):
+    state = "--state-dir", home / "state"
+    cloned = answer("process-library:clone", "--repo", f"file://{repository}", *state)
+    assert "exists" in answer("process-library:clone", "--repo=x", *state, code=1)["message"]
+    subprocess.run("git commit -qm More --allow-empty", shell=True, cwd=repository, check=True)
+    assert answer("process-library:update", *state)["revision"] != cloned["revision"]
+    assert answer("process-library:active", *state)["binding"]["dir"] == cloned["dir"]
+    answer("process-library:use", "--dir", repository, "--run-id=r", *state)
+    answer("process-library:use", "--dir", home, "--session-id=s", *state)
+    for words, scope in (("--run-id=r", "run"), ("--run-id=other", "session")):
+        found = answer("process-library:active", words, "--session-id=s", *state)
+        assert (found["bindingScope"], found["bindingKey"]) == (scope, scope[0])
+    assert answer("process-library:active")["bindingScope"] == "bundled"

@@ -147,14 +147,18 @@ def test_a_task_error_can_be_caught_and_otherwise_fails_the_run():
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ("return (", "main.py:7: SyntaxError"),
+        ("return (", "main.py:8: SyntaxError"),
         ("import asyncio\nawait asyncio.gather(ctx.task(ask), ctx.task(ask))", "use asyncio"),
         ("import asyncio\nawait asyncio.sleep(1)", "use asyncio"),
-        ("await ctx.task(ask, {1, 2})", "main.py:7: a set is not a JSON value"),
+        ("await ctx.task(ask, {1, 2})", "main.py:8: a set is not a JSON value"),
         ("await ctx.task(given, {'kind': 'shell'})", "needs `shell.command`"),
-        ("await ctx.task(given, {'kind': 'x', 'io': {'outputJsonPath': '../x'}})", "inside"),
+        (
+            "await ctx.task(given, dict(kind='node', entry='a', io={'inputJsonPath': '..'}))",
+            "inside",
+        ),
         ("await ctx.sleep_until('2030-01-01')", "needs a zone"),
-        ("await ctx.breakpoint('Go?', strategy='vote')", "strategy is one of"),
+        ("await ctx.task(given, {'kind': 'x', 'retry': {'times': 3}})", "`retry` is a number"),
+        ("await ctx.task(given, {'kind': 'agent', 'timeout': '5m'})", "number of milliseconds"),
         ("return float('nan')", "nan is not a JSON number"),
     ],
 )

@@ -4,7 +4,10 @@ import json
 import subprocess
 import sys
 import textwrap
+from contextlib import contextmanager
 from pathlib import Path
+
+from tests.support.stage import eventually
 
 BABYSITTER = Path(sys.executable).with_name("babysitter")
 SDK = Path(__file__).parents[2] / ".agents/sdk/node_modules/.bin/babysitter"
@@ -13,6 +16,7 @@ from monitor.orchestration import TaskFailed, define_task
 ask = define_task("ask")(lambda args, task: {"kind": "agent", "agent": {"prompt": "Do it."}})
 other = define_task("other")(lambda args, task: {"kind": "skill", "skill": {"name": "tidy"}})
 sh = define_task("sh")(lambda args, task: {"kind": "shell", "shell": args})
+job = define_task("job")(lambda do, task: {"kind": "agent", "agent": {"prompt": {"do": do}}})
 given = define_task("given")(lambda args, task: args)
 async def process(inputs, ctx):
 """
@@ -43,6 +47,23 @@ def begin(body, *words):
 
 def files(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@contextmanager
+def driving(run, *words):
+    with (
+        Path.home().joinpath("log").open("w") as log,
+        run.start("run:drive", *words, stdin=subprocess.DEVNULL, stderr=log) as driver,
+    ):
+        try:
+            yield driver
+        finally:
+            driver.kill()
+            print(Path.home().joinpath("log").read_text())
+
+
+def logged(text, times=1):
+    eventually(lambda: Path.home().joinpath("log").read_text().count(text) >= times)
 
 
 class Flow:

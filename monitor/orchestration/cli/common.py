@@ -29,6 +29,7 @@ class Options:
         self.as_json, self.verbose, self.dry_run = as_json, False, False
         self.runs_dir: str | None = None
         self.command = "babysitter"
+        self.interrupted = "Interrupted. The run can go on."
         self.failure: BaseException | None = None
         self._out = sys.stdout
 
@@ -79,7 +80,9 @@ class Options:
         lines += [
             f"- would request [{a['kind']}] {a['label']}" for a in fields.get("wouldRequest", ())
         ]
-        self.answer(fields, line, lines + failure_lines(fields))
+        self.answer(
+            fields, line, lines + failure_lines(fields) + [*filter(None, [fields.get("hint")])]
+        )
 
     def fail(self, code: str, message: str, *, said: bool = False) -> None:
         self.failure = sys.exception()

@@ -7,6 +7,7 @@ import click
 
 from monitor.cli.options import place_options
 from monitor.orchestration.cli.common import Options, global_options, pass_options
+from monitor.orchestration.drive import stopping
 from monitor.orchestration.drive.breakpoints import Asker
 from monitor.orchestration.drive.loop import DriveLoop, Helper
 from monitor.orchestration.engine import iteration
@@ -22,13 +23,22 @@ _WAITING = 3
 @click.argument("name", metavar="RUN")
 @click.option("--agent", metavar="COMMAND", help="Start this agent for each agent or skill task.")
 @click.option("--worker", metavar="NAME", help="Give those tasks to this worker, one at a time.")
+@click.option(
+    "--worktrees", is_flag=True, help="Run agent tasks side by side, each in a git worktree."
+)
 @click.option("--jobs", type=click.IntRange(1), default=4, metavar="N", help="Tasks at once (4).")
 @click.option("--no-wait", is_flag=True, help="Return at a breakpoint or a long sleep.")
 @place_options
 @global_options
 @pass_options
 def drive(
-    options: Options, name: str, agent: str | None, worker: str | None, jobs: int, no_wait: bool
+    options: Options,
+    name: str,
+    agent: str | None,
+    worker: str | None,
+    worktrees: bool,
+    jobs: int,
+    no_wait: bool,
 ) -> int:
     """Take a run as far as it can go.
 
@@ -36,6 +46,8 @@ def drive(
     """
     if agent and worker:
         raise click.UsageError("Give either --agent or --worker.")
+    if worktrees and not agent:
+        raise click.UsageError("--worktrees needs --agent, which starts a worker in each.")
     run = options.open(name, whole=True)
     options.keep_stdout()
     hooks = options.hooks(run)
@@ -43,20 +55,26 @@ def drive(
         options.standing(iteration.preview(run, hooks, 1))
         return 0
     helpers: list[Helper] = [] if no_wait else [Asker(run)]
-    helpers += [_agent_tasks(run, agent, worker)] if agent or worker else []
-    driver = DriveLoop(
-        run, hooks, options.notices(run, echo=True), helpers, partial(_progress, run)
-    )
-    driver.drive(jobs, patient=not no_wait)
+    helpers += [_agent_tasks(run, agent, worker, worktrees)] if agent or worker else []
+    notices = options.notices(run, echo=True)
+    driver = DriveLoop(run, hooks, notices, helpers, partial(_progress, run), _say)
+    try:
+        driver.drive(jobs, patient=not no_wait)
+    except KeyboardInterrupt:
+        options.interrupted += stopping.left_running(run, name, driver.running)
+        raise
+    for line in stopping.stop(run, stopping.cut_off(run)):
+        _say(line)
     fields = iteration.report(run, hooks, 1, iteration.standing(run))
     options.standing({key: value for key, value in fields.items() if "iteration" not in key})
     return _EXIT_CODES.get(run.ledger.state, _WAITING)
 
 
-def _agent_tasks(run: Run, agent: str | None, name: str | None) -> Helper:
+def _agent_tasks(run: Run, agent: str | None, name: str | None, worktrees: bool) -> Helper:
     from monitor.cli.context import chosen_channels, chosen_config, look_at, open_fleet, reporter
     from monitor.orchestration.drive import sessions
     from monitor.orchestration.drive.agents import AgentTasks
+    from monitor.orchestration.drive.staffing import Staffing
     from monitor.watch.supervisor import Supervisor
     from monitor.workers.selection import Selection
 
@@ -65,7 +83,7 @@ def _agent_tasks(run: Run, agent: str | None, name: str | None) -> Helper:
     supervisor = Supervisor(
         fleet, chosen_channels(fleet.config), reporter(as_json=False), once=False
     )
-    return AgentTasks(run, supervisor, staff)
+    return AgentTasks(run, supervisor, Staffing(run, fleet, staff, _say, in_worktrees=worktrees))
 
 
 def _progress(run: Run, event: Event) -> None:
@@ -78,4 +96,8 @@ def _progress(run: Run, event: Event) -> None:
         text += "requested" if event.type == "EFFECT_REQUESTED" else how
     else:
         return
-    click.echo(f"{time.strftime('[%H:%M:%S]')} {one_line(text)[:300]}", err=True)
+    _say(text)
+
+
+def _say(text: str) -> None:
+    click.echo(f"{time.strftime('[%H:%M:%S]')} {one_line(text)[:600]}", err=True)

@@ -9,19 +9,22 @@ import click
 from monitor.errors import BabysitError, described
 from monitor.orchestration.cli.common import Options, global_options
 
-_RUNS = ("create", "assign-process", "status", "events", "iterate", "rebuild-state", "list")
 _RULES = ("approve-rule", "remove-rule", "list-rules", "should-auto-approve", "history")
 _COMMANDS = {
-    "runs": [f"run:{name}" for name in _RUNS],
+    "runs": [f"run:{name}" for name in ("create", "assign-process", "iterate", "rebuild-state")],
+    "reports": ["run:status", "run:events", "run:list"],
     "drive": ["run:drive"],
+    "recovery": ["run:retry", "run:cancel"],
     "tasks": ["task:list", "task:show", "task:post"],
-    "library": [f"process-library:{name}" for name in ("active", "list", "use")],
+    "library": [f"process-library:{name}" for name in ("active", "list", "use", "clone", "update")],
     "harness": ["harness:install-plugin", "session:bind", "hook:run"],
     "breakpoints": [f"breakpoint:{name}" for name in _RULES],
 }
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names}
 _FOR_PEOPLE = (
     "run:drive",
+    "run:retry",
+    "run:cancel",
     "run:list",
     "run:status",
     "run:events",
@@ -98,7 +101,7 @@ def run_command(words: list[str]) -> int:
         error.show()
         options.fail("INVALID_ARGUMENTS", error.format_message(), said=True)
     except click.Abort:
-        options.fail("INTERRUPTED", "Interrupted. The run can go on.")
+        options.fail("INTERRUPTED", options.interrupted)
         return 130
     except BabysitError as error:
         options.fail(getattr(error, "code", "ERROR"), str(error))

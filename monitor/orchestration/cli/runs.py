@@ -1,6 +1,7 @@
 """The `run:` commands."""
 
 from contextlib import closing
+from pathlib import Path
 
 import click
 
@@ -8,21 +9,16 @@ from monitor.claude import binding
 from monitor.orchestration import views
 from monitor.orchestration.cli.common import (
     Options,
-    failure_lines,
     given_json,
     global_options,
-    pairs,
     pass_options,
     session_option,
 )
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import locate
-from monitor.orchestration.store.journal import Event
 from monitor.orchestration.store.locate import EntryPoint
-from monitor.orchestration.store.run import BARE, Run
-from monitor.orchestration.store.values import JsonObject, present
-
-_IN_A_LINE = ("processId", "effectId", "status", "message")
+from monitor.orchestration.store.run import BARE
+from monitor.orchestration.store.values import present
 
 
 @click.command("run:create")
@@ -34,6 +30,9 @@ _IN_A_LINE = ("processId", "effectId", "status", "message")
 @click.option("--request", metavar="TEXT", help="What the run is for.")
 @click.option("--prompt", metavar="TEXT", help="The user's own words.")
 @click.option("--non-interactive", is_flag=True, help="Let approval rules answer breakpoints.")
+@click.option(
+    "--approve-all", is_flag=True, help="Approve each breakpoint that is not reserved for a person."
+)
 @click.option("--harness", type=click.Choice(["claude-code"]), help="Bind it to this session.")
 @session_option
 @global_options
@@ -48,6 +47,7 @@ def create(
     request: str | None,
     prompt: str | None,
     non_interactive: bool,
+    approve_all: bool,
     harness: str | None,
     session_id: str | None,
 ) -> None:
@@ -69,6 +69,7 @@ def create(
             prompt=prompt,
             harness=harness,
             nonInteractive=non_interactive or None,
+            approveAll=approve_all or None,
         )
         options.hooks(locate.create(folder, process_id or BARE, point, given, facts)).announce()
         if harness:
@@ -84,6 +85,13 @@ def create(
 @click.option("--process-id", metavar="ID")
 @click.option("--process-revision", metavar="REV")
 @click.option("--force", is_flag=True, help="Replace a process that the run has.")
+@click.option(
+    "--cwd",
+    "workspace",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Where its tasks work from now on.",
+)
 @global_options
 @pass_options
 def assign_process(
@@ -93,14 +101,15 @@ def assign_process(
     process_id: str | None,
     process_revision: str | None,
     force: bool,
+    workspace: Path | None,
 ) -> None:
     """Give a bare run its process."""
     run = options.open(name, whole=True)
     point = EntryPoint.parse(entry)
-    data = locate.assignment(run, point, process_id, process_revision, force)
+    data = locate.assignment(run, point, process_id, process_revision, force, workspace)
     if not options.dry_run:
         with run.locked():
-            data = locate.assignment(run, point, process_id, process_revision, force)
+            data = locate.assignment(run, point, process_id, process_revision, force, workspace)
             run.append("PROCESS_ASSIGNED", data)
             locate.copy_assignment_to_meta(run)
     line = {
@@ -112,53 +121,6 @@ def assign_process(
     done = {"dryRun": True, "force": force} if options.dry_run else {"assigned": True}
     fields = line | {"previousEntrypoint": data["previousEntrypoint"]} | done
     options.answer(fields, line | {"dryRun": options.dry_run or None})
-
-
-@click.command("run:status")
-@click.argument("name", metavar="RUN")
-@global_options
-@pass_options
-def status(options: Options, name: str) -> None:
-    """Show a run's state."""
-    run = options.open(name, whole=False)
-    if run.cache_problem and not options.dry_run:
-        run.save_cache()
-    fields = views.status(run)
-    counts = fields["pendingByKind"] | {"total": len(run.ledger.pending)}
-    line = {"state": fields["state"], "last": fields["lastEvent"]}
-    line |= {f"pending[{kind}]": count for kind, count in counts.items()}
-    options.answer(
-        fields,
-        line | {"stateVersion": run.head.seq, "completionProof": run.proof},
-        failure_lines(fields),
-    )
-
-
-@click.command("run:events")
-@click.argument("name", metavar="RUN")
-@click.option("--limit", type=click.IntRange(0), metavar="N")
-@click.option("--reverse", is_flag=True, help="The newest first.")
-@click.option("--filter-type", metavar="TYPE", help="Such as EFFECT_RESOLVED.")
-@global_options
-@pass_options
-def events(
-    options: Options, name: str, limit: int | None, reverse: bool, filter_type: str | None
-) -> None:
-    """List a run's journal."""
-    run = options.open(name, whole=True)
-    chosen = [event for event in run.events if not filter_type or event.type == filter_type.upper()]
-    chosen = (chosen[::-1] if reverse else chosen)[:limit]
-    payloads = options.verbose and views.secrets_allowed()
-    listed = [views.event(event, payloads=payloads) for event in chosen]
-    fields = {"count": len(chosen), "events": listed, "metadata": views.status(run)["metadata"]}
-    options.answer(
-        fields, {"count": len(chosen)}, None if options.as_json else list(map(_event_line, chosen))
-    )
-
-
-def _event_line(event: Event) -> str:
-    facts = pairs({key: event.data.get(key) for key in _IN_A_LINE})
-    return f"#{event.seq:04} {event.time} {event.type} {facts}".rstrip()
 
 
 @click.command("run:iterate")
@@ -176,9 +138,13 @@ def iterate(options: Options, name: str, iteration: int, no_exec: bool) -> None:
     run = options.open(name, whole=True)
     options.keep_stdout()
     if options.dry_run:
-        fields = step.preview(run, options.hooks(run), iteration)
+        fields = step.preview(run, options.hooks(run), iteration, execute=not no_exec)
     else:
         fields = step.iterate(run, options.hooks(run), iteration, execute=not no_exec)
+        if run.ledger.ending and run.ledger.ending.data.get("abandoned"):
+            from monitor.orchestration.drive import stopping
+
+            stopping.stop(run, stopping.cut_off(run))
         with closing(options.notices(run, echo=False)) as notices:
             notices.step()
     options.standing(fields)
@@ -215,31 +181,3 @@ def rebuild_state(options: Options, name: str) -> None:
     options.answer(
         line | {"runDir": str(run.folder), "metadata": views.status(run)["metadata"]}, line
     )
-
-
-@click.command("run:list")
-@global_options
-@pass_options
-def list_runs(options: Options) -> None:
-    """List the runs, the latest first."""
-    rows: list[JsonObject] = []
-    for folder in locate.every(options.folders):
-        row: JsonObject = {"runId": folder.name, "runDir": str(folder)}
-        try:
-            run = Run(folder, whole=False)
-            row |= {
-                "state": run.ledger.state,
-                "processId": run.process_id,
-                "updatedAt": run.head.time,
-            }
-            row["pendingByKind"] = run.ledger.pending_by_kind()
-        except RunError as error:
-            row |= {"state": "damaged", "error": str(error)}
-        rows.append(row)
-    rows.sort(key=lambda row: row.get("updatedAt", ""), reverse=True)
-    lines = [
-        f"- {row['runId']} [{row['state']}] "
-        + (row.get("error") or f"{row['processId']} {row['updatedAt']}")
-        for row in rows
-    ]
-    options.answer({"count": len(rows), "runs": rows}, {"count": len(rows)}, lines)

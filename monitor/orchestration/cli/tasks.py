@@ -100,10 +100,11 @@ def post(options: Options, /, name: str, effect_id: str, status: str, **given: s
         )
     source = _source(status, given)
     value = results.unwrapped(_value(run, source, given), effect)
-    result = Result(status, value, _particulars(run, effect, given))
-    if (source or not options.dry_run) and (
-        why := results.objection(run.definition(effect), result)
-    ):
+    task = run.definition(effect)
+    result = results.by_exit_code(
+        task, effect, Result(status, value, _particulars(run, effect, given))
+    )
+    if (source or not options.dry_run) and (why := results.objection(task, result)):
         raise RunError("INVALID_RESULT", f"{effect_id} is still pending: {why}.")
     files = {stream: given[f"{stream}_file"] for stream in ("stdout", "stderr")}
     copies = {
@@ -119,7 +120,7 @@ def post(options: Options, /, name: str, effect_id: str, status: str, **given: s
         options.hooks(run).announce()
     refs = {key: data.get(key) for key in ("stdoutRef", "stderrRef", "resultRef")}
     times = {key: data.get(key) for key in ("startedAt", "finishedAt")}
-    line = {"status": status} | refs | present(dryRun=options.dry_run or None)
+    line = {"status": result.status} | refs | present(dryRun=options.dry_run or None)
     options.answer(
         line | {"committed": None if options.dry_run else present(**refs, **times)}, line
     )
@@ -129,8 +130,10 @@ def _pending(run: Run, effect_id: str) -> Effect:
     if effect_id in run.ledger.pending and not run.ledger.ending:
         return run.ledger.pending[effect_id]
     effect = Run(run.folder, whole=True).effect(effect_id)
-    if effect.resolution:
+    if not effect.unfinished:
         raise RunError("ALREADY_RESOLVED", f"{effect_id} in {run.folder} already has its result.")
+    if not run.ledger.ending:
+        raise RunError("ALREADY_RESOLVED", f"{effect_id} in {run.folder} has been cancelled.")
     raise RunError("RUN_ENDED", f"{run.folder} has {run.ledger.state}.")
 
 

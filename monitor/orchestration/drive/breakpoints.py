@@ -8,22 +8,10 @@ from collections.abc import Sequence
 
 import click
 
-from monitor.orchestration.notices import question
+from monitor.orchestration import questions
 from monitor.orchestration.store.ledger import BREAKPOINT, Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import JsonObject
 from monitor.orchestration.tasks import results
-
-_WORDS = {"approve": True, "reject": False}
-_PROMPT = "Type approve or reject, then any feedback: "
-
-
-def parse(line: str) -> JsonObject | None:
-    word, _, feedback = line.strip().partition(" ")
-    if word.lower() not in _WORDS:
-        return None
-    said = {"feedback": feedback.strip(), "response": feedback.strip()} if feedback else {}
-    return {"approved": _WORDS[word.lower()], **said}
 
 
 class Asker:
@@ -32,6 +20,7 @@ class Asker:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._asked: Effect | None = None
+        self._options: list[str] = []
 
     def step(self, effects: list[Effect], room: int) -> int:
         if self._asked not in effects:
@@ -40,13 +29,17 @@ class Asker:
             return 0
         if self._asked is None:
             self._asked = effects[0]
+            question = questions.question_of(self._run, self._asked)
+            self._options = question.options
             termios.tcflush(0, termios.TCIFLUSH)  # what was typed earlier answers nothing
-            click.echo(f"\n{question(self._run, self._asked)}\n{_PROMPT}", nl=False, err=True)
+            lines = ["", *questions.shown(question), f"{questions.how_to_answer(self._options)}: "]
+            click.echo("\n".join(lines), nl=False, err=True)
         elif select.select([0], [], [], 0)[0] and (line := os.read(0, 4096)):
-            if answer := parse(line.decode(errors="replace")):
-                results.settle(self._run, self._asked, results.Result("ok", answer))
+            answer = questions.answer(line.decode(errors="replace"), self._options)
+            if isinstance(answer, str):
+                click.echo(f"{answer.removesuffix('.')}: ", nl=False, err=True)
             else:
-                click.echo(_PROMPT, nl=False, err=True)
+                results.settle(self._run, self._asked, results.Result("ok", answer))
         return 0
 
     def close(self) -> None:

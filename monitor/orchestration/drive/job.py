@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from monitor.orchestration.drive.worktrees import Worktree
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store.ledger import Effect
 from monitor.orchestration.store.run import Run
@@ -26,6 +27,10 @@ class Job(msgspec.Struct, frozen=True, kw_only=True):
     phase: Literal["unsent", "sending", "sent"] = "unsent"
     before: int = 0  # the screen's digest when the message was sent
     began: bool = False  # a turn has been seen since then
+    since: float = 0  # when a worker was found for it
+    restarts: int = 0  # after its worker went with the tmux server
+    worktree: Worktree | None = None
+    merged: bool = False
 
 
 def load(run: Run, effect: Effect) -> Job | None:
@@ -46,6 +51,11 @@ def result_path(job: Job, effect: Effect) -> Path:
     return Path(job.folder, ".a5c/results", f"{Path(results.task_folder(effect)).name}.json")
 
 
+def brief_path(result: Path) -> Path:
+    """For a brief that is too long to paste."""
+    return result.with_suffix(".md")
+
+
 def prepare(path: Path) -> None:
     private_folder(path.parent)
     (path.parent / ".gitignore").write_text("*\n")
@@ -63,8 +73,9 @@ def written(path: Path, task: JsonObject) -> Result | str:
 
 
 def discard(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()
+    for each in (path, brief_path(path)):
+        with suppress(OSError):
+            each.unlink()
 
 
 def _ref(effect: Effect) -> str:

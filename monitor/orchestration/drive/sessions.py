@@ -4,12 +4,17 @@ import re
 import shlex
 import shutil
 from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
 
 from libtmux import Pane as LibtmuxPane
 from libtmux.exc import LibTmuxException
 
+from classifiers import Catalog
+from classifiers.profile import pattern
 from monitor.errors import BabysitError, TmuxDownError, TmuxError
 from monitor.orchestration.store.ledger import Effect
+from monitor.tmux.address import Address
 from monitor.tmux.client import Tmux
 from monitor.tmux.panes import Pane, list_panes
 from monitor.workers.fleet import Fleet
@@ -28,15 +33,42 @@ def agent_command(fleet: Fleet, given: str) -> list[str]:
     return [program, *arguments]
 
 
+def with_model(command: list[str], model: str, catalog: Catalog) -> list[str] | None:
+    """In place of any that the command names. None if the agent cannot be given this one."""
+    for at, word in enumerate(command):
+        marks = None if "=" in word else catalog.owner_of(word)
+        if marks is None:
+            continue
+        choice = catalog.named(marks.name).model
+        if choice is None or model.startswith("-") or pattern(choice.refuses).match(model):
+            return None
+        words, is_flag = command[at + 1 :], pattern(choice.flags).fullmatch
+        kept = [
+            word
+            for before, word in pairwise(["", *words])
+            if not is_flag(word.partition("=")[0]) and not is_flag(before)
+        ]
+        return [*command[: at + 1], choice.flags.partition("|")[0], model, *kept]
+    return None
+
+
 def name_for(effect: Effect) -> str:
     label = re.sub(r"[^a-z0-9]+", "-", effect.label.lower())[:24].strip("-")
     return f"{label or 'task'}-{re.sub(r'[^0-9a-z]', '', effect.id.lower())[-8:]}"
 
 
-def find(tmux: Tmux, session: str) -> Pane | None:
+def server_at(socket: str) -> Tmux:
+    return Tmux(Address(path=Path(socket)))
+
+
+def panes(tmux: Tmux) -> list[Pane]:
     with suppress(TmuxDownError):
-        return next((pane for pane in list_panes(tmux) if pane.session == session), None)
-    return None
+        return list_panes(tmux)
+    return []
+
+
+def find(tmux: Tmux, session: str) -> Pane | None:
+    return next((pane for pane in panes(tmux) if pane.session == session), None)
 
 
 def start(tmux: Tmux, session: str, folder: str, command: list[str]) -> None:

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from monitor.orchestration.context import TaskContext
 from monitor.orchestration.store.ledger import BREAKPOINT, SLEEP
 from monitor.orchestration.store.values import Json, JsonObject, plain, present, stamp
+from monitor.orchestration.tasks import settings
 
 BREAKPOINT_TASK, SLEEP_TASK = "__sdk.breakpoint", "__sdk.sleep"
 _ROUTING = ("breakpointId", "expert", "tags", "strategy", "previousFeedback", "attempt")
-_STRATEGIES = ("single", "first-response-wins", "collect-all", "quorum")
-_REQUIRED = {"shell": "command", "node": "entry", "agent": "prompt", "skill": "name"}
 
 
 class Call(NamedTuple):
@@ -37,13 +36,18 @@ def breakpoint_call(payload: object, options: Mapping[str, object]) -> Call:
     label = str(fields.get("label") or BREAKPOINT)
     routing = {"breakpointId": re.sub(r"[^a-z0-9.]+", "-", label.lower())}
     routing |= present(**{key: fields.get(key) for key in _ROUTING})
-    if routing.get("strategy", "single") not in _STRATEGIES:
-        raise ValueError(f"a breakpoint's strategy is one of {', '.join(_STRATEGIES)}")
-    if not isinstance(routing["breakpointId"], str) or not _are_strings(routing.get("tags", [])):
-        raise ValueError("a breakpoint's breakpointId is a string, and its tags a list of them")
+    if not isinstance(routing["breakpointId"], str):
+        raise ValueError("a breakpoint's breakpointId is a string")
     args = {"payload": asked, "label": label, **routing}
     definition = {"kind": BREAKPOINT, "title": str(asked.get("title") or label), "metadata": args}
     return Call(BREAKPOINT_TASK, args, lambda _: definition, label)
+
+
+def orchestrator_call(payload: object, label: object) -> Call:
+    args = {"payload": plain(payload), "label": str(label or "orchestrator-task")}
+    metadata = {"payload": args["payload"], "orchestratorTask": True}
+    definition = {"kind": "orchestrator_task", "title": args["label"], "metadata": metadata}
+    return Call("__sdk.orchestratorTask", args, lambda _: definition, args["label"])
 
 
 def sleep_call(when: object) -> Call:
@@ -71,26 +75,10 @@ def log_line(parts: Iterable[object]) -> str:
 def checked(built: object) -> JsonObject:
     """A task's definition. Raises ValueError with what is wrong."""
     task = plain(built)
-    if not isinstance(task, dict) or not isinstance(kind := task.get("kind"), str):
+    if not isinstance(task, dict) or not isinstance(task.get("kind"), str):
         raise ValueError("its definition must be a dict with a `kind`")
-    body = task.get(kind)
-    if kind in _REQUIRED and not (isinstance(body, dict) and body.get(_REQUIRED[kind])):
-        raise ValueError(f"a {kind} task needs `{kind}.{_REQUIRED[kind]}`")
-    if not _are_strings(task.get("labels", [])) or not isinstance(task.get("io", {}), dict):
-        raise ValueError("`labels` is a list of strings, and `io` a dict")
-    if kind in ("shell", "node") and isinstance(body, dict):
-        shapes = {
-            _REQUIRED[kind]: str,
-            "args": list,
-            "env": dict,
-            "cwd": str,
-            "timeout": (int, float),
-        }
-        for key, shape in shapes.items():
-            if body.get(key) is not None and not isinstance(body[key], shape):  # type: ignore[arg-type]
-                raise ValueError(f"`{kind}.{key}` cannot be a {type(body[key]).__name__}")
+    labels = task.get("labels", [])
+    if not isinstance(labels, list) or not all(isinstance(label, str) for label in labels):
+        raise ValueError("`labels` is a list of strings")
+    settings.check(task)
     return task
-
-
-def _are_strings(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)

@@ -1,25 +1,42 @@
 """Runs a JavaScript process in Node, which only forwards its `ctx` calls.
 
-Calls that one branch has open at once, as with Promise.all, are answered in the order in which they
-were made. So the order in which tasks finish cannot change what the process does next.
+Calls are answered one at a time, in the order of their results in the journal. So each replay sees
+them as the first did, and `Promise.race` gives the one that finished first.
 """
 
 import json
 import os
 import subprocess
-from collections import defaultdict, deque
+from collections import deque
+from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
+from heapq import heappop, heappush
 from pathlib import Path
 
 from monitor.orchestration.context import TaskContext
-from monitor.orchestration.engine.definitions import Call, breakpoint_call, log_line, sleep_call
+from monitor.orchestration.engine.definitions import (
+    Call,
+    breakpoint_call,
+    log_line,
+    orchestrator_call,
+    sleep_call,
+)
 from monitor.orchestration.engine.process import Ending, load_failed
-from monitor.orchestration.engine.replay import Replay, Scope
+from monitor.orchestration.engine.replay import OpenCall, Replay
+from monitor.orchestration.engine.scopes import Scope
 from monitor.orchestration.errors import Refusal, RunError, TaskFailed
 from monitor.orchestration.store.values import Json, JsonObject, plain, present
-from monitor.orchestration.tasks import results
 
 _BRIDGE = Path(__file__).with_name("bridge") / "main.mjs"
+_OLD_RACE = (
+    "This run answers calls in the order in which they were made, so Promise.race cannot tell "
+    "which finishes first. Await the calls instead, or start a new run."
+)
+_TIMER_RACE = (
+    "The process races a task against a timer or I/O, which cannot be replayed. "
+    "Give the task a `timeout`, or race it against ctx.sleepUntil."
+)
 
 
 class NodeProcess:
@@ -40,84 +57,130 @@ class NodeProcess:
             os.close(theirs)
         self._to, self._from = os.fdopen(ours, "w"), os.fdopen(replies, "rb")
         self._scopes = {0: Scope()}
-        self._calls: deque[JsonObject] = deque()  # made, but not yet given a step
-        self._open: defaultdict[int, deque[int]] = defaultdict(deque)  # each branch's, in order
-        self._steps: dict[int, str] = {}
-        self._joined: set[int] = set()  # the `parallel` calls whose branches have all ended
+        self._made: deque[tuple[str, JsonObject]] = deque()  # calls that are yet to be requested
+        self._open: dict[int, dict[int, None]] = {}  # by branch, its calls in order
+        self._waiting: dict[int, tuple[int, OpenCall]] = {}  # by call, with its branch
+        self._settled: dict[int, OpenCall | None] = {}  # None for a `parallel`
+        self._next: list[tuple[int, int, int]] = []  # a heap: a result's place, call and branch
+        self._sources: set[str] = set()
         self._ending: Ending | None = None
+        self._raced, self._unreplayable = False, ""
         run = replay.run
         start = {"path": str(path), "export": export, "inputs": inputs}
-        self._ask({"start": start | {"runId": run.id, "runDir": str(run.folder)}})
-
-    def advance(self) -> Ending | None:
         try:
-            while True:
-                while self._calls:
-                    self._number(self._calls.popleft())
-                if self._ending or not (answers := self._answers()):
-                    break
-                self._ask({"answers": answers})
-            effects = (self._replay.effect(step) for step in self._steps.values())
-            if not self._ending and all(effect and effect.resolution for effect in effects):
-                self._replay.refuse("INVALID_PROCESS", "The process awaits what will never come.")
+            self._ask({"start": start | {"runId": run.id, "runDir": str(run.folder)}})
         except Refusal:
             pass
-        return self._ending
+        except RunError:
+            self.close()
+            raise
+
+    def advance(self) -> Ending | None:
+        with suppress(Refusal):
+            for id_ in list(self._waiting):
+                self._look_at(id_)
+            while not self._replay.refused:
+                while self._made and not self._has_given_up():
+                    self._request(*self._made.popleft())
+                if self._unreplayable:
+                    self._replay.refuse("INVALID_PROCESS", self._unreplayable)
+                if self._is_over() or not (answers := self._answers()):
+                    break
+                self._ask({"answers": answers})
+            if self._is_over():
+                return self._ending
+            if not self._waiting:
+                self._replay.refuse("INVALID_PROCESS", "The process awaits what will never come.")
+        return None
+
+    def sources(self) -> Collection[str]:
+        return self._sources
+
+    def close(self) -> None:
+        self._node.kill()
+        self._node.wait()
+        self._from.close()
+        with suppress(BrokenPipeError):
+            self._to.close()
+
+    def _has_given_up(self) -> bool:
+        """Whether it has ended in a way that leaves its open calls unwanted."""
+        ending = self._ending
+        return ending is not None and bool(ending.error or ending.halted or self._raced)
+
+    def _is_over(self) -> bool:
+        return self._has_given_up() or (self._ending is not None and not self._open)
 
     def _ask(self, order: JsonObject) -> JsonObject:
         """Serve Node until it has nothing left to do, or has built a task."""
         self._say(order)
         for line in self._from:
             message = json.loads(line)
-            match message["op"]:
-                case "idle" | "built":
-                    return dict(message)
-                case "unloadable":
-                    raise load_failed(message["why"])
-                case "ended":
-                    self._ending = Ending(message.get("output"), message.get("error"))
-                    return {}
-                case "joined":
-                    self._joined.add(message["id"])
-                case "now":
-                    self._say({"now": self._replay.now(self._scopes[message["scope"]])})
-                case "log":
-                    self._replay.log(self._scopes[message["scope"]], log_line(message["parts"]))
-                case _:
-                    self._enqueue(message)
+            if message["op"] in ("idle", "built"):
+                self._sources.update(message.get("sources", ()))
+                return dict(message)
+            self._serve(message, self._scopes[message.get("scope", 0)])
         why = f"Node exited with {self._node.wait()}. The run is unchanged, and can go on."
         raise RunError("INVALID_PROCESS", why)
+
+    def _serve(self, message: JsonObject, scope: Scope) -> None:
+        replay = self._replay
+        match message["op"]:
+            case "unloadable":
+                raise load_failed(message["why"])
+            case "ended":
+                self._ending = Ending(*map(message.get, Ending._fields))
+            case "now" | "clock" | "seed":
+                self._say({"value": getattr(replay, message["op"])(scope)})
+            case "log":
+                replay.log(scope, log_line(message["parts"]))
+            case "race":
+                self._raced = True
+                if not replay.as_finished and any(
+                    not replay.run.ledger.at(s) for s, _ in self._made
+                ):
+                    self._unreplayable = _OLD_RACE
+            case "timerWon":
+                self._unreplayable = _TIMER_RACE
+            case "joined":
+                self._settle(message["id"], message["scope"], None, 0)
+            case "parallel":
+                self._open.setdefault(message["scope"], {})[message["id"]] = None
+                branches = {id_: scope.branch() for id_ in message["branches"]}
+                self._scopes |= branches
+                if "limit" in message:
+                    self._say({"value": replay.at_once([*branches.values()], message["limit"])})
+            case _:  # steps are counted at once; their tasks can be built only when Node is idle
+                self._open.setdefault(message["scope"], {})[message["id"]] = None
+                self._made.append((scope.step(), message))
 
     def _say(self, order: JsonObject) -> None:
         print(json.dumps(order), file=self._to, flush=True)
 
-    def _enqueue(self, message: JsonObject) -> None:
-        """Steps are counted at once; their tasks can be built only when Node is idle."""
-        scope = self._scopes[message["scope"]]
-        self._open[message["scope"]].append(message["id"])
-        if message["op"] == "parallel":
-            self._scopes.update((id_, scope.branch()) for id_ in message["branches"])
-        else:
-            self._steps[message["id"]] = scope.step()
-            self._calls.append(message)
-
-    def _number(self, message: JsonObject) -> None:
-        options = message.get("options") or {}
+    def _request(self, step: str, message: JsonObject) -> None:
         try:
-            if self._ending:
-                raise ValueError("the process ended without awaiting this call")
-            if message["op"] == "breakpoint":
-                call = breakpoint_call(message.get("payload", {}), options)
-            elif message["op"] == "sleep":
-                call = sleep_call(message.get("when"))
-            elif not isinstance(message.get("taskId"), str):
-                raise ValueError("ctx.task takes what defineTask returns")
-            else:
-                build = partial(self._build, message["id"])
-                call = Call(message["taskId"], plain(message["args"]), build, options.get("label"))
+            call = self._call(message)
         except ValueError as error:
-            self._replay.refuse("INVALID_TASK", f"Step {self._steps[message['id']]}: {error}.")
-        self._replay.request(self._steps[message["id"]], call)
+            self._replay.refuse("INVALID_TASK", f"Step {step}: {error}.")
+        branch = message["scope"]
+        self._waiting[message["id"]] = (
+            branch,
+            self._replay.request(self._scopes[branch], step, call),
+        )
+        self._look_at(message["id"])
+
+    def _call(self, message: JsonObject) -> Call:
+        options = message["options"] if isinstance(message.get("options"), dict) else {}
+        if message["op"] == "breakpoint":
+            return breakpoint_call(message.get("payload", {}), options)
+        if message["op"] == "sleep":
+            return sleep_call(message.get("when"))
+        if message["op"] == "orchestratorTask":
+            return orchestrator_call(message.get("payload"), options.get("label"))
+        if not isinstance(message.get("taskId"), str):
+            raise ValueError("ctx.task takes what defineTask returns")
+        build = partial(self._build, message["id"])
+        return Call(message["taskId"], plain(message.get("args")), build, options.get("label"))
 
     def _build(self, id_: int, task: TaskContext) -> Json:
         ids = {"effectId": task.effect_id, "stepId": task.step_id, "taskId": task.task_id}
@@ -127,22 +190,28 @@ class NodeProcess:
             raise ValueError(built.get("why", "it gave no definition"))
         return built["definition"]
 
+    def _look_at(self, id_: int) -> None:
+        branch, asked = self._waiting[id_]
+        if effect := self._replay.settled(asked):
+            del self._waiting[id_]
+            self._settle(id_, branch, asked, effect.resolved_seq)
+
+    def _settle(self, id_: int, branch: int, asked: OpenCall | None, place: int) -> None:
+        self._settled[id_] = asked
+        heappush(self._next, (place, id_, branch))
+
     def _answers(self) -> list[JsonObject]:
-        """For each branch's oldest call, if that is settled."""
-        answers = []
-        for scope, calls in list(self._open.items()):
-            effect = self._replay.effect(self._steps.get(calls[0], ""))
-            if effect and effect.resolution:
-                value = results.outcome(self._replay.run, effect)
-            elif calls[0] in self._joined:
-                value = None
-            else:
-                continue
-            answer: JsonObject = {"value": value}
-            if isinstance(value, TaskFailed):
-                answer = {"error": present(name=value.name, message=value.message, data=value.data)}
-            self._steps.pop(calls[0], None)
-            answers.append(answer | {"id": calls.popleft()})
-            if not calls:
-                del self._open[scope]
-        return answers
+        if self._replay.as_finished:
+            return [self._answer(*heappop(self._next)[1:])] if self._next else []
+        oldest = [(next(iter(calls)), branch) for branch, calls in self._open.items()]
+        return [self._answer(id_, branch) for id_, branch in oldest if id_ in self._settled]
+
+    def _answer(self, id_: int, branch: int) -> JsonObject:
+        del self._open[branch][id_]
+        if not self._open[branch]:
+            del self._open[branch]
+        value = self._replay.outcome(asked) if (asked := self._settled.pop(id_)) else None
+        if isinstance(value, TaskFailed):
+            error = present(name=value.name, message=value.message, data=value.data)
+            return {"id": id_, "error": error}
+        return {"id": id_, "value": value}

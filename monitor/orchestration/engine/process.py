@@ -1,5 +1,7 @@
 """What the engine needs of a process, in whichever language it is written."""
 
+import sysconfig
+from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
 from monitor.orchestration.errors import RunError
@@ -11,13 +13,37 @@ PYTHON, JAVASCRIPT = (".py",), (".js", ".mjs", ".cjs")
 class Ending(NamedTuple):
     output: Json = None
     error: JsonObject | None = None
+    halted: JsonObject | None = None  # its reason and payload
 
 
 class Process(Protocol):
     def advance(self) -> Ending | None:
         """Go on until every branch waits or the process has ended."""
 
+    def sources(self) -> Collection[str]:
+        """The user's files that it has loaded so far."""
+
+    def close(self) -> None:
+        """Let go of it, without its `finally` blocks being run."""
+
 
 def load_failed(why: str) -> RunError:
     message = f"The process cannot be loaded: {why} The run is unchanged, and can go on."
     return RunError("PROCESS_LOAD_FAILED", message)
+
+
+def is_users_code(path: str) -> bool:
+    libraries = map(sysconfig.get_path, ("stdlib", "purelib"))
+    return not path.startswith((f"{__file__.rsplit('/', 3)[0]}/", "<", *libraries))
+
+
+def explain(error: BaseException) -> str:
+    """An error, with the last place in the user's own code that it passed through."""
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [f"{f.filename}:{f.lineno}" for f in frames if is_users_code(f.filename)]
+    if isinstance(error, SyntaxError):
+        return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}."
+    text = str(error).rstrip(".")
+    return f"{places[-1]}: {type(error).__name__}: {text}." if places else f"{text}."

@@ -6,20 +6,23 @@ raised in it, and neither `except` nor `finally` can tell that it waits.
 
 import sys
 from collections import deque
-from collections.abc import Callable, Coroutine, Generator, Iterable
+from collections.abc import Callable, Collection, Coroutine, Generator, Iterable, Iterator
 from datetime import datetime
 from functools import partial
+from heapq import heappop, heappush
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
 from monitor.orchestration.context import Context, Task
 from monitor.orchestration.engine.definitions import Call, breakpoint_call, log_line, sleep_call
-from monitor.orchestration.engine.process import Ending, load_failed
-from monitor.orchestration.engine.replay import Replay, Scope, explain
-from monitor.orchestration.errors import Refusal, TaskFailed
+from monitor.orchestration.engine.process import Ending, explain, is_users_code, load_failed
+from monitor.orchestration.engine.replay import OpenCall, Replay
+from monitor.orchestration.engine.scopes import Scope
+from monitor.orchestration.errors import Refusal, RunError, TaskFailed
 from monitor.orchestration.store.values import Json, JsonObject, plain, present
-from monitor.orchestration.tasks import results
+from monitor.support.files import make_folders
 
 _NO_ASYNCIO = (
     "A process cannot use asyncio. Use ctx.parallel and ctx.sleep_until, and do I/O in tasks."
@@ -32,8 +35,10 @@ _KEPT: list["PythonProcess"] = []
 class _Request:
     """What a process awaits: one call, or several branches."""
 
-    def __init__(self, call: Call | None, branches: list[Any] | None = None) -> None:
-        self.call, self.branches = call, branches
+    def __init__(
+        self, call: Call | None, branches: list[Any] | None = None, limit: int | None = None
+    ) -> None:
+        self.call, self.branches, self.limit = call, branches, limit
 
     def __await__(self) -> Generator["_Request", Any, Any]:
         return (yield self)
@@ -43,6 +48,7 @@ class _Branch:
     def __init__(self, work: Any, scope: Scope, parent: "_Branch | None") -> None:
         self.coroutine, self.scope, self.parent = _perform(work), scope, parent
         self.children: list[_Branch] = []
+        self.unstarted: Iterator[_Branch] = iter(())
         self.unfinished = 0
         self.outcome: Any = None  # what it is resumed with, and in the end what it gave
         self.failed = False
@@ -56,21 +62,31 @@ async def _perform(work: Any) -> Any:
 class PythonProcess:
     def __init__(self, replay: Replay, path: Path, export: str, inputs: Json) -> None:
         self._replay = replay
-        function = _load(path, export)
+        self._modules_before, self._modules_seen = set(sys.modules), 0
+        self._sources: dict[str, str] = {}  # by the module's name
+        try:
+            function = _load(path, export)
+        except RunError:
+            self.close()
+            raise
         context: Context = _Context(self, replay)
         self.current = self._top = _Branch(partial(function, inputs, context), Scope(), None)
         self._ready = deque([self._top])
-        self._waiting: dict[str, _Branch] = {}
+        self._waiting: list[tuple[OpenCall, _Branch]] = []
+        self._settled: list[tuple[int, str, OpenCall, _Branch]] = []  # a heap, by the journal
         self._ending: Ending | None = None
         _KEPT.append(self)
 
     def advance(self) -> Ending | None:
-        for step in [step for step in self._waiting if self._is_resolved(step)]:
-            self._deliver(self._waiting.pop(step), step)
         if asyncio := sys.modules.get("asyncio"):
             asyncio._set_running_loop(_NoLoop(self._replay))
         try:
-            while self._ready and not self._replay.refused:
+            waiting, self._waiting = self._waiting, []
+            for asked, branch in waiting:
+                self._await(asked, branch)
+            while (self._ready or self._settled) and not self._replay.refused:
+                if not self._ready:
+                    self._deliver(*heappop(self._settled)[2:])
                 self._resume(self._ready.popleft())
         except Refusal:
             pass
@@ -78,6 +94,22 @@ class PythonProcess:
             if asyncio:
                 asyncio._set_running_loop(None)
         return self._ending
+
+    def sources(self) -> Collection[str]:
+        if len(sys.modules) != self._modules_seen:
+            self._modules_seen = len(sys.modules)
+            for name in sys.modules.keys() - self._modules_before:
+                path = getattr(sys.modules[name], "__file__", None)
+                if isinstance(path, str) and path.endswith(".py") and is_users_code(path):
+                    self._sources[name] = path
+        return self._sources.values()
+
+    def close(self) -> None:
+        """The next load reads the files beside it anew."""
+        self._modules_seen = 0
+        self.sources()
+        for name in self._sources:
+            sys.modules.pop(name, None)
 
     def _resume(self, branch: _Branch) -> None:
         self.current, coroutine = branch, branch.coroutine
@@ -98,25 +130,26 @@ class PythonProcess:
         if not isinstance(asked, _Request):
             self._replay.refuse("INVALID_PROCESS", _NO_ASYNCIO)
         if asked.call:
-            self._replay.request(step := branch.scope.step(), asked.call)
-            if self._is_resolved(step):
-                self._deliver(branch, step)
-            else:
-                self._waiting[step] = branch
+            self._await(self._replay.request(branch.scope, branch.scope.step(), asked.call), branch)
             return
         branch.children = [
             _Branch(work, branch.scope.branch(), branch) for work in asked.branches or ()
         ]
         branch.unfinished, branch.outcome, branch.failed = len(branch.children), [], False
-        self._ready.extend(branch.children or [branch])
+        at_once = self._replay.at_once([child.scope for child in branch.children], asked.limit)
+        branch.unstarted = iter(branch.children[at_once:])
+        self._ready.extend(branch.children[:at_once] or [branch])
 
-    def _is_resolved(self, step: str) -> bool:
-        effect = self._replay.effect(step)
-        return effect is not None and effect.resolution is not None
+    def _await(self, asked: OpenCall, branch: _Branch) -> None:
+        if (effect := self._replay.settled(asked)) is None:
+            self._waiting.append((asked, branch))
+        elif self._replay.as_finished:
+            heappush(self._settled, (effect.resolved_seq, effect.id, asked, branch))
+        else:
+            self._deliver(asked, branch)
 
-    def _deliver(self, branch: _Branch, step: str) -> None:
-        effect = self._replay.effect(step)
-        branch.outcome = results.outcome(self._replay.run, effect) if effect else None
+    def _deliver(self, asked: OpenCall, branch: _Branch) -> None:
+        branch.outcome = self._replay.outcome(asked)
         branch.failed = isinstance(branch.outcome, TaskFailed)
         self._ready.append(branch)
 
@@ -128,6 +161,7 @@ class PythonProcess:
             )
             return
         parent.unfinished -= 1
+        self._ready.extend(islice(parent.unstarted, 1))
         if parent.unfinished == 0:
             errors = [child.outcome for child in parent.children if child.failed]
             parent.outcome = errors[0] if errors else [child.outcome for child in parent.children]
@@ -162,11 +196,22 @@ class _Context:
     def sleep_until(self, when: object) -> _Request:
         return self._request(partial(sleep_call, when))
 
-    def all(self, branches: Iterable[Any]) -> _Request:
-        return _Request(None, list(branches))
+    def all(self, branches: Iterable[Any], *, max_concurrency: int | None = None) -> _Request:
+        return _Request(None, list(branches), max_concurrency)
 
-    def map(self, items: Iterable[Any], each: Callable[[Any], Any]) -> _Request:
-        return self.all(partial(each, item) for item in items)
+    def map(
+        self,
+        items: Iterable[Any],
+        each: Callable[[Any], Any],
+        *,
+        max_concurrency: int | None = None,
+    ) -> _Request:
+        return self.all((partial(each, item) for item in items), max_concurrency=max_concurrency)
+
+    @property
+    def artifacts_dir(self) -> str:
+        make_folders(folder := self._replay.run.folder / "artifacts")
+        return str(folder)
 
     def now(self) -> datetime:
         return datetime.fromisoformat(self._replay.now(self._process.current.scope))
@@ -197,7 +242,8 @@ class _NoLoop:
 def _load(path: Path, export: str) -> Callable[..., Coroutine[Any, Any, Any]]:
     module = sys.modules["babysitter_process"] = ModuleType("babysitter_process")
     module.__file__ = str(path)
-    sys.path.insert(0, str(path.parent))
+    sys.path[:] = [str(path.parent), *(each for each in sys.path if each != str(path.parent))]
+    sys.path_importer_cache.pop(str(path.parent), None)  # a file may have been added
     # Bytecode is matched to its source by the second, and would hide a quick edit.
     sys.dont_write_bytecode = True
     try:

@@ -1,53 +1,43 @@
 """Matches a process's calls with its journal, and collects what is new until it may be written."""
 
-import sysconfig
+import time
+from datetime import datetime
 from typing import NoReturn
 
-from monitor.orchestration import approvals
-from monitor.orchestration.context import TaskContext
-from monitor.orchestration.engine.definitions import Call, checked, essence
-from monitor.orchestration.errors import Refusal, RunError
-from monitor.orchestration.store import disk, journal
-from monitor.orchestration.store.ledger import BREAKPOINT, Effect
+from monitor.orchestration.engine.definitions import Call, essence, sleep_call
+from monitor.orchestration.engine.process import explain
+from monitor.orchestration.engine.requests import new_effect
+from monitor.orchestration.engine.scopes import Scope
+from monitor.orchestration.errors import Refusal, RunError, TaskFailed
+from monitor.orchestration.store.ledger import Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Json, JsonObject, digest, fingerprint, present, stamp
+from monitor.orchestration.store.values import Json, JsonObject, fingerprint, stamp
+from monitor.orchestration.tasks import results, settings
+
+ATTEMPT = "#"  # S000003#2 is that step's second attempt, and S000003#2-gap the sleep before it
+_AS_FINISHED = {"answered": "as-finished"}
 
 
-class Scope:
-    """Numbers the steps of one branch, so that the order in which branches finish is of no account.
+class OpenCall:
+    """A call that the process awaits."""
 
-    The top one counts S000001, S000002... Each branch of a `parallel` takes its parent's next
-    number, for its first step. Its later ones add its depth and their count: S000002.1.2.
-    """
-
-    def __init__(self, label: str = "", depth: int = 0) -> None:
-        self._label, self._depth = label, depth
-        self._steps = 0
-        self._notes: dict[str, int] = {}  # since the last step, by kind
-
-    def step(self) -> str:
-        self._steps, self._notes = self._steps + 1, {}
-        if not self._label:
-            return f"S{self._steps:06}"
-        return self._label if self._steps == 1 else f"{self._label}.{self._depth}.{self._steps}"
-
-    def branch(self) -> "Scope":
-        return Scope(self.step(), self._depth + 1)
-
-    def position(self, kind: str) -> str:
-        """For a log line or a clock reading. These take no step, so adding one moves none."""
-        self._notes[kind] = self._notes.get(kind, 0) + 1
-        return f"{kind}:{self._label}/{self._depth}/{self._steps}/{self._notes[kind]}"
+    def __init__(self, scope: Scope, step: str, call: Call) -> None:
+        self.scope, self.step, self.call = scope, step, call
+        self.attempt, self.in_gap = 1, False
+        self.effect_id = ""  # of that attempt or gap
 
 
 class Replay:
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, run: Run, *, execute: bool) -> None:
+        """With `execute`, a shell or node task that we could not run is refused."""
+        self.run, self._execute = run, execute
         self.refused: RunError | None = None
-        self._reached: set[str] = set()
-        self._new: list[
-            tuple[str, JsonObject, JsonObject | None]
-        ] = []  # type, data, and any task.json
+        first = next(iter(run.ledger.effects.values()), None)
+        # Otherwise its journal was made by answering each branch's calls in the order of asking.
+        self.as_finished = first is None or _AS_FINISHED.items() <= first.request.items()
+        self._reached: set[str] = set()  # of the binding effects
+        self._new: list[tuple[str, JsonObject, JsonObject | None]] = []  # type, data, task.json
+        self._readings: dict[str, int] = {}
 
     def refuse(self, code: str, message: str) -> NoReturn:
         """The refusal stands even if the process catches it."""
@@ -56,20 +46,53 @@ class Replay:
         )
         raise Refusal
 
-    def request(self, step: str, call: Call) -> None:
-        ledger = self.run.ledger
-        self._reached.add(step)
-        if step in ledger.by_step:
-            self._compare(ledger.effects[ledger.by_step[step]], call)
-        else:
-            self._new.append(self._requested(step, call))
+    def request(self, scope: Scope, step: str, call: Call) -> OpenCall:
+        asked = OpenCall(scope, step, call)
+        asked.effect_id = self._effect_for(scope, step, call)
+        return asked
 
-    def effect(self, step: str) -> Effect | None:
-        ledger = self.run.ledger
-        return ledger.effects.get(ledger.by_step.get(step, ""))
+    def settled(self, asked: OpenCall) -> Effect | None:
+        """The effect that answers a call, once there is one. It requests any further attempt."""
+        while (effect := self.run.ledger.effects.get(asked.effect_id)) and effect.resolution:
+            step, call = f"{asked.step}{ATTEMPT}{asked.attempt + 1}", asked.call
+            if not asked.in_gap and (gap := self._gap_after(effect, asked.attempt)) is None:
+                return effect
+            if not asked.in_gap and gap:
+                ended = datetime.fromisoformat(effect.resolved_at or "").timestamp()
+                label = f"{effect.label}: wait for attempt {asked.attempt + 1}"
+                step, call = f"{step}-gap", sleep_call(ended * 1000 + gap)._replace(label=label)
+            asked.in_gap = call is not asked.call
+            asked.attempt += not asked.in_gap
+            asked.effect_id = self._effect_for(asked.scope, step, call)
+        return None
+
+    def outcome(self, asked: OpenCall) -> Json | TaskFailed:
+        """Of a call that is settled."""
+        value = results.outcome(self.run, self.run.ledger.effects[asked.effect_id])
+        if isinstance(value, TaskFailed):
+            asked.scope.failed(asked.effect_id)
+        return value
+
+    def at_once(self, branches: list[Scope], limit: Json) -> int:
+        """How many branches of a `parallel` are under way at a time."""
+        if limit is not None and (type(limit) not in (int, float) or limit < 0):
+            self.refuse("INVALID_PROCESS", f"The most branches at once cannot be {limit!r}.")
+        all_begun = branches and not self.as_finished and self.run.ledger.at(branches[-1].label)
+        return len(branches) if not limit or all_begun else max(int(limit), 1)
 
     def now(self, scope: Scope) -> str:
         return str(self._note("PROCESS_TIME", scope.position("now"), {"now": stamp()})["now"])
+
+    def clock(self, scope: Scope) -> int:
+        """In epoch ms. A process may read it often, so one event holds many readings."""
+        if known := self._known(position := scope.position("clock")):
+            return int(known["epochMs"])
+        return self._readings.setdefault(position, time.time_ns() // 1_000_000)
+
+    def seed(self, scope: Scope) -> str:
+        """For a branch's random numbers."""
+        meta = self.run.meta
+        return fingerprint([self.run.id, meta.get("createdAt"), scope.label, scope.depth])
 
     def log(self, scope: Scope, message: str) -> None:
         self._note("PROCESS_LOG", scope.position("log"), {"label": "log", "message": message})
@@ -79,11 +102,10 @@ class Replay:
         if self.refused:
             raise self.refused
         ledger = self.run.ledger
-        if len(self._reached) - sum(task is not None for *_, task in self._new) < len(
-            ledger.effects
-        ):
-            missed = next((e for e in ledger.effects.values() if e.step not in self._reached), None)
-            was = f"step {missed.step} ({missed.request['taskId']})" if missed else "a step twice"
+        if len(self._reached) < len(ledger.binding):
+            missed = ledger.effects[min(ledger.binding - self._reached)]
+            was = f"step {missed.step} ({missed.request['taskId']})"
+            was = was if ledger.at(missed.step) is missed else "a step twice"
             message = f"The journal has {was}, which the process no longer reaches."
             raise RunError("REPLAY_DIVERGED", f"{message} {self._advice(missed)}")
 
@@ -92,29 +114,66 @@ class Replay:
 
     def commit(self) -> None:
         """Call this inside `locked`, after `verify`."""
-        new, self._new = self._new, []
+        new, readings, self._new, self._readings = self._new, self._readings, [], {}
+        if readings:
+            self.run.append("PROCESS_TIME", {"readings": readings})
         for type_, data, task in new:
             if task:
                 data["taskSha256"] = self.run.store(data["taskDefRef"], task)
+                data |= _AS_FINISHED if not self.run.ledger.effects else {}
+                self._reached.add(data["effectId"])
             if type_ == "PROCESS_LOG":
                 data["logSeq"] = len(self.run.ledger.notes) + 1
             self.run.append(type_, data)
 
+    def _effect_for(self, scope: Scope, step: str, call: Call) -> str:
+        ledger = self.run.ledger
+        if effect := ledger.at(step):
+            change = self._change(effect, call)
+            if effect.id in ledger.binding:
+                if change:
+                    self.refuse("REPLAY_DIVERGED", f"{change} {self._advice(effect)}")
+                self._reached.add(effect.id)
+                return effect.id
+            # It followed a failure that has been retried. After a second one, it is due again.
+            retried = ledger.retried.seq if ledger.retried else 0
+            failures = (ledger.effects[id_].resolved_seq for id_ in scope.failures())
+            if not change and max(failures, default=0) < retried:
+                return effect.id
+        return self._new_effect(step, call)
+
+    def _new_effect(self, step: str, call: Call) -> str:
+        try:
+            data, task = new_effect(self.run, step, call, execute=self._execute)
+        except Exception as error:
+            self.refuse("INVALID_TASK", f"Step {step} ({call.task_id}): {explain(error)}")
+        self._new.append(("EFFECT_REQUESTED", data, task))
+        return str(data["effectId"])
+
+    def _gap_after(self, effect: Effect, attempt: int) -> float | None:
+        """In ms. None if there is to be no further attempt."""
+        if effect.status == "resolved_ok" or attempt >= effect.request.get("attempts", 1):
+            return None
+        return settings.retry(self.run.definition(effect)).gap_before(attempt + 1)
+
+    def _known(self, position: str) -> JsonObject | None:
+        return self.run.ledger.notes.get(position)
+
     def _note(self, type_: str, position: str, data: JsonObject) -> JsonObject:
-        if known := self.run.ledger.notes.get(position):
+        if known := self._known(position):
             return known
         self._new.append((type_, data | {"position": position}, None))
         return data
 
-    def _compare(self, effect: Effect, call: Call) -> None:
+    def _change(self, effect: Effect, call: Call) -> str | None:
         request, args = effect.request, essence(call.task_id, call.args)
         if request["taskId"] != call.task_id:
             change = f"was {request['taskId']}, and the process now asks for {call.task_id}"
         elif self._has_args(effect, args):
-            return
+            return None
         else:
             change = f"({call.task_id}) has other arguments than in {request['taskDefRef']}"
-        self.refuse("REPLAY_DIVERGED", f"Step {effect.step} {change}. {self._advice(effect)}")
+        return f"Step {effect.step} {change}."
 
     def _has_args(self, effect: Effect, args: Json) -> bool:
         if "argsSha256" in effect.request:
@@ -122,48 +181,7 @@ class Replay:
         recorded = self.run.definition(effect).get("inputs", {})  # the SDK keeps no digest
         return bool(essence(effect.request["taskId"], recorded) == args)
 
-    def _advice(self, effect: Effect | None) -> str:
-        if effect and "argsSha256" in effect.request:
+    def _advice(self, effect: Effect) -> str:
+        if "argsSha256" in effect.request:
             return "Restore the code that made the journal."
         return "Another tool began this run. If the code matches it, finish the run with that tool."
-
-    def _requested(self, step: str, call: Call) -> tuple[str, JsonObject, JsonObject]:
-        run, id_ = self.run, journal.ulid()
-        try:
-            task = checked(
-                call.build(TaskContext(id_, step, call.task_id, run.id, str(run.folder)))
-            )
-            for ref in filter(None, task.get("io", {}).values()):
-                disk.inside(run.folder, ref)
-            if task["kind"] == BREAKPOINT:
-                task["autoApproval"] = approvals.verdict_for(task)
-        except Exception as error:
-            self.refuse("INVALID_TASK", f"Step {step} ({call.task_id}): {explain(error)}")
-        key, labels = f"{run.process_id}:{step}:{call.task_id}", task.get("labels") or None
-        identity = {"effectId": id_, "taskId": call.task_id, "invocationKey": key, "stepId": step}
-        data = identity | present(
-            invocationHash=digest(key.encode(errors="replace")),
-            kind=task["kind"],
-            label=str(call.label or (labels[0] if labels else task.get("title") or call.task_id)),
-            taskDefRef=f"tasks/{id_}/task.json",
-            labels=labels,
-            breakpointId=approvals.routing(task).get("breakpointId")
-            if task["kind"] == BREAKPOINT
-            else None,
-            argsSha256=fingerprint(essence(call.task_id, call.args)),
-        )
-        task |= {"schemaVersion": "2026.01.tasks-v1", **identity, "inputs": call.args}
-        return "EFFECT_REQUESTED", data, task
-
-
-def explain(error: BaseException) -> str:
-    """An error, with the last place in the user's own code that it passed through."""
-    import traceback
-
-    theirs = (__file__.rsplit("/", 2)[0], "<", *map(sysconfig.get_path, ("stdlib", "purelib")))
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [f"{f.filename}:{f.lineno}" for f in frames if not f.filename.startswith(theirs)]
-    if isinstance(error, SyntaxError):
-        return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}."
-    text = str(error).rstrip(".")
-    return f"{places[-1]}: {type(error).__name__}: {text}." if places else f"{text}."

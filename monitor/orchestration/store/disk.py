@@ -54,7 +54,8 @@ def read(folder: Path, ref: str, expected: str | None) -> bytes:
         data = inside(folder, ref).read_bytes()
     except OSError as error:
         raise RunError("RUN_DAMAGED", f"{ref} cannot be read: {error.strerror}.") from error
-    if expected is not None and digest(data) != expected:
+    # git may have changed the line ends.
+    if expected is not None and digest(data.replace(b"\r\n", b"\n")) != expected:
         raise RunError("RUN_DAMAGED", f"{ref} has been edited since the journal recorded it.")
     return data
 

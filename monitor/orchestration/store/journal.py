@@ -49,11 +49,15 @@ def _seal(head: Event) -> int:
     return (_number(head.ulid[:10]) - 2000) * 1_000_000 + head.seq
 
 
-def ends_at(run: Path, head: Event) -> bool:
-    """True if no event can have come or gone since we wrote `head`. It spares a listing."""
+def sealed_at(run: Path, head: Event) -> int | None:
+    """When the folder got `head`'s seal, if it bears it. While that holds, no listing is needed.
+
+    A copy laid over the folder brings an old seal with it, but cannot bring this time.
+    """
     with suppress(OSError):
-        return (run / "journal").stat().st_mtime_ns == _seal(head)
-    return False
+        status = (run / "journal").stat()
+        return status.st_ctime_ns if status.st_mtime_ns == _seal(head) else None
+    return None
 
 
 def names(run: Path, known_head: str | None = None) -> list[str]:

@@ -29,9 +29,10 @@ class EntryPoint(NamedTuple):
         if not export.isidentifier():
             raise RunError("INVALID_ENTRY", f"--entry is PATH#NAME, and {export!r} is not a name.")
         if not Path(path).is_file():
-            from monitor.orchestration.library import processes
+            from monitor.orchestration.library import Shelf, processes
 
-            found = next((found for found in processes() if found.name == path), None)
+            shelf = Shelf(session=os.environ.get("BABYSITTER_SESSION_ID"))
+            found = next((found for found in processes(shelf) if found.name == path), None)
             if found is None:
                 why = (
                     f"{Path(path).absolute()} is not a file, nor is {path} in process-library:list."
@@ -87,7 +88,8 @@ def create(
         "entrypoint": point,
     }
     meta |= {"processPath": point["importPath"], "layoutVersion": LAYOUT, "createdAt": stamp()}
-    meta |= facts | {"cwd": str(Path.cwd()), "completionProof": os.urandom(16).hex()}
+    meta |= facts | {"cwd": str(Path.cwd()), "createdIn": str(folder)}
+    meta |= {"completionProof": os.urandom(16).hex()}
     told: JsonObject = {
         key: meta[key]
         for key in ("runId", "processId", "entrypoint", "harness", "processRevision", "prompt")
@@ -120,7 +122,12 @@ def create(
 
 
 def assignment(
-    run: Run, entry: EntryPoint, process_id: str | None, revision: str | None, force: bool
+    run: Run,
+    entry: EntryPoint,
+    process_id: str | None,
+    revision: str | None,
+    force: bool,
+    workspace: Path | None,
 ) -> JsonObject:
     previous = run.process.get("entrypoint") or {"importPath": BARE}
     if previous.get("importPath") != BARE and not force:
@@ -133,6 +140,8 @@ def assignment(
         processRevision=revision,
         previousEntrypoint=previous,
         force=force,
+        cwd=str((workspace or run.workspace).resolve()),
+        createdIn=str(run.folder),
     )
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.store import cache, disk, journal
+from monitor.orchestration.store import cache, disk, journal, places
 from monitor.orchestration.store.journal import Event
 from monitor.orchestration.store.ledger import Effect, Ledger
 from monitor.orchestration.store.values import Json, JsonObject, decode, digest, encode
@@ -34,6 +34,7 @@ class Run:
         self.ledger = Ledger(None if whole else summary)
         self.events: list[Event] = []  # those read or written so far
         self.unannounced: list[Event] = []  # those that we wrote, until their hooks have run
+        self._wakes: dict[str, float] = {}
         self._cached_at = float("-inf")
         cached = summary["head"][0] if summary else None
         self._catch_up(cached)
@@ -58,11 +59,7 @@ class Run:
 
     @property
     def workspace(self) -> Path:
-        """The folder that the run was created from. The SDK keeps its runs in .a5c/runs there."""
-        inside_project = self.folder.parent.parent.name == ".a5c"
-        return Path(
-            self.meta.get("cwd") or (self.folder.parents[2] if inside_project else Path.cwd())
-        )
+        return places.workspace(self.folder, self.process)
 
     @property
     def proof(self) -> str | None:
@@ -94,6 +91,7 @@ class Run:
             data = {"harness": harness} | data
         event = journal.append(self.folder, self.head, type_, data)
         self.ledger.apply(event)
+        self.ledger.sealed_at = journal.sealed_at(self.folder, event)
         self.events.append(event)
         self.unannounced.append(event)
         return event
@@ -126,8 +124,11 @@ class Run:
         return task
 
     def wake_time(self, sleep: Effect) -> float:
-        task = self.definition(sleep)
-        return float((task.get("sleep") or task["metadata"]).get("targetEpochMs", 0)) / 1000
+        if sleep.id not in self._wakes:
+            task = self.definition(sleep)
+            until = task.get("sleep") or task.get("metadata") or {}
+            self._wakes[sleep.id] = float(until.get("targetEpochMs", 0)) / 1000
+        return self._wakes[sleep.id]
 
     def inputs(self) -> Json:
         created = self.ledger.created
@@ -151,9 +152,12 @@ class Run:
         return output
 
     def _catch_up(self, known_head: str | None) -> None:
-        if self.ledger.head and journal.ends_at(self.folder, self.ledger.head):
+        head = self.ledger.head
+        sealed_at = journal.sealed_at(self.folder, head) if head else None
+        if sealed_at is not None and sealed_at == self.ledger.sealed_at:
             return
         names = journal.names(self.folder, known_head)
+        self.ledger.sealed_at = sealed_at if head and head.seq == len(names) else None
         for name in names[self.ledger.head.seq if self.ledger.head else 0 :]:
             self.events.append(event := journal.read(self.folder, name))
             self.ledger.apply(event)

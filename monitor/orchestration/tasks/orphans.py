@@ -1,5 +1,7 @@
-"""Enforces the timeout of a task whose own runner was killed."""
+"""Ends a task that another process started, which may have been killed since."""
 
+import fcntl
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -7,11 +9,12 @@ from pathlib import Path
 
 from monitor.orchestration.store.ledger import Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.tasks import subprocesses
+from monitor.orchestration.tasks import settings, subprocesses
 from monitor.orchestration.tasks.results import task_folder
 from monitor.support import locks
-from monitor.support.files import write_private
 from monitor.support.process_table import members_of
+
+_ANEW = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
 
 
 def marks(run: Run, effect: Effect) -> dict[str, str]:
@@ -22,21 +25,34 @@ def marks(run: Run, effect: Effect) -> dict[str, str]:
 @contextmanager
 def attended(run: Run, effect: Effect) -> Iterator[Callable[[int], object]]:
     """While a runner keeps the time itself. It yields what to call with the task's pid."""
-    write_private(started := _started(run, effect), b"")
+    descriptor = os.open(started := _started(run, effect), _ANEW, 0o600)
     try:
-        with locks.held(started):  # unlike the task's own lock, this is not inherited
-            yield lambda pid: started.write_text(str(pid))
+        fcntl.flock(descriptor, fcntl.LOCK_EX)  # unlike the task's own lock, this is not inherited
+        yield lambda pid: os.write(descriptor, str(pid).encode())
     finally:
         started.unlink(missing_ok=True)
+        os.close(descriptor)
+
+
+def end(run: Run, effect: Effect) -> None:
+    """Whoever started it."""
+    if session := _session(run, effect):
+        subprocesses.end(session)
 
 
 def end_if_overdue(run: Run, effect: Effect) -> None:
     started = _started(run, effect)
-    with suppress(FileNotFoundError, TimeoutError, ValueError), locks.held(started, 0):
-        limit = (run.definition(effect).get(effect.kind) or {}).get("timeout")
-        overdue = limit and time.time() > started.stat().st_mtime + limit / 1000
-        if overdue and _is_marked(session := int(started.read_text()), marks(run, effect)):
-            subprocesses.end(session)
+    with suppress(FileNotFoundError, TimeoutError), locks.held(started, 0):
+        limit = settings.timeout(run.definition(effect))
+        if limit and time.time() > started.stat().st_mtime + limit:
+            end(run, effect)
+
+
+def _session(run: Run, effect: Effect) -> int | None:
+    with suppress(FileNotFoundError, ValueError):
+        if _is_marked(session := int(_started(run, effect).read_text()), marks(run, effect)):
+            return session
+    return None
 
 
 def _is_marked(session: int, variables: dict[str, str]) -> bool:

@@ -3,16 +3,18 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from queue import Empty, SimpleQueue
 
 from monitor.orchestration.store.ledger import RUNNABLE, Effect
 from monitor.orchestration.store.run import Run
 from monitor.orchestration.store.values import JsonObject
-from monitor.orchestration.tasks import execute, orphans, results, subprocesses
+from monitor.orchestration.tasks import execute, orphans, results
 from monitor.orchestration.tasks.results import Result
+from monitor.orchestration.tasks.subprocesses import Subprocesses
 
 JOBS = 32
+GLANCE = 0.2  # seconds between looks at the journal
 
 
 def run_tasks(run: Run, finished: Callable[[], None]) -> tuple[int, int]:
@@ -20,20 +22,20 @@ def run_tasks(run: Run, finished: Callable[[], None]) -> tuple[int, int]:
     waiting = deque(effect for effect in run.ledger.pending.values() if effect.kind in RUNNABLE)
     ran = elsewhere = 0
     with closing(TaskPool(run)) as pool:
-        while waiting or pool.running:
+        while (waiting or pool.running) and not run.ledger.ending:
             while waiting and len(pool.running) < JOBS:
                 effect = waiting.popleft()
                 elsewhere += not pool.start(effect) and effect.id in run.ledger.pending
-            if pool.running:
-                pool.collect()
+            if pool.running and pool.collect(GLANCE):
                 ran += 1
                 finished()
+            run.refresh()
     return ran, elsewhere
 
 
 class TaskPool:
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self._run, self._group = run, Subprocesses()
         self.running: dict[str, ExitStack] = {}  # each task's lock
         self._done: SimpleQueue[tuple[Effect, Result | Exception]] = SimpleQueue()
 
@@ -52,7 +54,7 @@ class TaskPool:
             self.running[effect.id] = stack.pop_all()
         return True
 
-    def collect(self, patience: float | None = None) -> bool:
+    def collect(self, patience: float) -> bool:
         """Wait for one task, and commit its result. False if none has ended in that time."""
         try:
             effect, result = self._done.get(timeout=patience)
@@ -66,11 +68,14 @@ class TaskPool:
 
     def close(self) -> None:
         """End the tasks that still run. They stay pending."""
-        if self.running:
-            subprocesses.stop_all()
+        self._group.stop_all()
+        with suppress(Empty):
+            for _ in list(self.running):  # each tidies up after itself
+                effect, _result = self._done.get(timeout=1)
+                self.running[effect.id].close()
 
     def _work(self, effect: Effect, task: JsonObject, lock: int) -> None:
         try:
-            self._done.put((effect, execute.execute(self._run, effect, task, lock)))
+            self._done.put((effect, execute.execute(self._run, effect, task, lock, self._group)))
         except Exception as error:
             self._done.put((effect, error))

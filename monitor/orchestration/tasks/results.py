@@ -10,6 +10,7 @@ from monitor.orchestration.store import disk
 from monitor.orchestration.store.ledger import BREAKPOINT, Effect
 from monitor.orchestration.store.run import Run, blob_digest
 from monitor.orchestration.store.values import Json, JsonObject, present, stamp
+from monitor.orchestration.tasks import schemas, settings
 from monitor.support import locks
 
 SCHEMA = "2026.01.results-v1"
@@ -43,7 +44,7 @@ def unwrapped(value: Json, effect: Effect) -> Json:
 
 def objection(task: JsonObject, result: Result) -> str | None:
     """Why a result cannot be taken for this task."""
-    value, body = result.value, task.get(str(task.get("kind")))
+    value = result.value
     if task.get("kind") == BREAKPOINT:
         answered = (
             result.status == "ok"
@@ -55,25 +56,32 @@ def objection(task: JsonObject, result: Result) -> str | None:
             if answered
             else 'a breakpoint needs --status ok and {"approved": true} or {"approved": false}'
         )
-    schema = task.get("outputSchema") or (
-        body.get("outputSchema") if isinstance(body, dict) else None
-    )
-    if result.status != "ok" or not schema:
-        return None
-    from jsonschema import Draft202012Validator, exceptions, validators
-    from referencing import Registry
+    schema = settings.schema(task)
+    return schemas.misfit(value, schema) if result.status == "ok" and schema else None
 
-    try:
-        # An empty registry, so that a $ref fetches nothing.
-        validator = validators.validator_for(schema, Draft202012Validator)(
-            schema, registry=Registry()
-        )
-        error = exceptions.best_match(validator.iter_errors(value))
-    except Exception as broken:  # jsonschema raises whatever a malformed schema leads to
-        return f"its outputSchema cannot be used: {str(broken).partition(chr(10))[0][:200]}"
-    return (
-        error and f"the value does not fit outputSchema at {error.json_path}: {error.message[:300]}"
-    )
+
+def by_exit_code(task: JsonObject, effect: Effect, posted: Result) -> Result:
+    """A posted result, with the status that `expectedExitCode` gives it."""
+    value, expected = posted.value, settings.exit_codes(task)
+    if posted.status == "error" and isinstance(value, dict) and "exitCode" not in value:
+        value = value.get("data")
+    if expected is None or not isinstance(value, dict) or "exitCode" not in value:
+        return posted
+    if str(value["exitCode"]) in map(str, expected):
+        return posted._replace(status="ok", value=value)
+    if posted.status == "error":
+        return posted
+    return posted._replace(status="error", value=wrong_exit(effect, value, expected))
+
+
+def wrong_exit(effect: Effect, data: JsonObject, expected: list[int]) -> JsonObject:
+    instead = "" if expected == [0] else f", not {' or '.join(map(str, expected))}"
+    message = f"{effect.label} exited with {data['exitCode']}{instead}"
+    return {"name": "TaskFailed", "message": message, "data": data}
+
+
+def failure(name: str, message: str) -> Result:
+    return Result("error", {"name": name, "message": message})
 
 
 def commit(run: Run, effect: Effect, result: Result, *, running: bool = False) -> JsonObject:

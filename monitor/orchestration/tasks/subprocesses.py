@@ -10,56 +10,60 @@ from typing import Any
 
 from monitor.support.process_table import members_of
 
-_running: set[subprocess.Popen[bytes]] = set()
-_stopping = threading.Event()
-
 
 class InterruptedRunError(Exception):
     """We were told to stop, so the program's end is no result."""
 
 
-def run(
-    command: list[str],
-    timeout: float | None,
-    on_start: Callable[[int], object] | None = None,
-    **options: Any,
-) -> int | None:
-    """The exit code, 128+N for a signal, or None if the time ran out."""
-    process = subprocess.Popen(command, start_new_session=True, **options)
-    _running.add(process)
-    expired = threading.Event()
+class Subprocesses:
+    """Programs that are stopped together."""
 
-    def expire() -> None:
-        expired.set()
-        end(process.pid)
+    def __init__(self) -> None:
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._stopping = threading.Event()
 
-    # A timer, because Popen's own timeout polls, and adds up to 50 ms to every task.
-    timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire) if timeout else None
-    try:
-        if on_start:
-            on_start(process.pid)
-        if timer:
-            timer.start()
-        if _stopping.is_set():
+    def run(
+        self,
+        command: list[str],
+        timeout: float | None,
+        on_start: Callable[[int], object] | None = None,
+        **options: Any,
+    ) -> int | None:
+        """The exit code, 128+N for a signal, or None if the time ran out."""
+        process = subprocess.Popen(command, start_new_session=True, **options)
+        self._running.add(process)
+        expired = threading.Event()
+
+        def expire() -> None:
+            expired.set()
             end(process.pid)
-        code = process.wait()
-    except BaseException:
-        end(process.pid)
-        raise
-    finally:
-        _running.discard(process)
-        if timer:
-            timer.cancel()
-            timer.join()
-    if _stopping.is_set():
-        raise InterruptedRunError
-    return None if expired.is_set() else 128 - code if code < 0 else code
 
+        # A timer, because Popen's own timeout polls, and adds up to 50 ms to every task.
+        timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire) if timeout else None
+        try:
+            if on_start:
+                on_start(process.pid)
+            if timer:
+                timer.start()
+            if self._stopping.is_set():
+                end(process.pid)
+            code = process.wait()
+        except BaseException:
+            end(process.pid)
+            raise
+        finally:
+            self._running.discard(process)
+            if timer:
+                timer.cancel()
+                timer.join()
+        if self._stopping.is_set():
+            raise InterruptedRunError
+        return None if expired.is_set() else 128 - code if code < 0 else code
 
-def stop_all() -> None:
-    _stopping.set()
-    for process in list(_running):
-        end(process.pid)
+    def stop_all(self) -> None:
+        self._stopping.set()
+        for process in list(self._running):
+            end(process.pid)
 
 
 def end(pid: int) -> None:

@@ -6,7 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from monitor.orchestration.drive.breakpoints import parse
+from monitor.orchestration.errors import RunError
+from monitor.orchestration.questions import answer, files_of, question_of
+from monitor.orchestration.store.run import Run
 from monitor.remote.host import Host
 from monitor.support.programs import find_program
 from monitor.tmux.address import Address
@@ -32,6 +34,15 @@ class Actions:
         return " ".join(line for line in lines if not line.startswith("babysit: ")) or "Sent."
 
     def read(self, row: Row) -> str:
+        if row.breakpoint:
+            try:
+                run = Run(Path(row.target), whole=False)
+                return (
+                    "\n".join(files_of(question_of(run, run.effect(row.breakpoint))))
+                    or "It has none."
+                )
+            except RunError as error:
+                return str(error)
         return self._said(row, "read", "--", row.target)
 
     def restart(self, row: Row) -> str:
@@ -54,8 +65,8 @@ class Actions:
         return self._said(row, "answer", *given, "--", row.target, *options).partition("\n")[0]
 
     def settle_breakpoint(self, row: Row, text: str) -> str:
-        if (value := parse(text)) is None:
-            return "Not answered: start with the word approve or reject."
+        if isinstance(value := answer(text, row.choices), str):
+            return f"Not answered. {value}"
         words = "task:post", row.target, str(row.breakpoint), "--status=ok", "--value=-"
         command = [sys.executable, "-Pc", _BABYSITTER, *words]
         done = subprocess.run(command, input=json.dumps(value), capture_output=True, text=True)

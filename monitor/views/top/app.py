@@ -16,6 +16,7 @@ from textual.widgets import Input, Static
 
 from classifiers import State
 from monitor.errors import BabysitError
+from monitor.orchestration.questions import how_to_answer
 from monitor.support.text import one_line
 from monitor.views.dialog import dialog_text
 from monitor.views.rows import Row, by_need
@@ -128,7 +129,7 @@ class Top(App[None]):
     def action_read(self) -> None:
         if self._explained is not None:
             self.action_cancel()
-        elif (row := self._chosen) and row.kind == "worker":
+        elif (row := self._chosen) and (row.kind == "worker" or row.breakpoint):
             self._in_background(partial(self._actions.read, row), self._explain)
 
     def action_restart(self) -> None:
@@ -142,7 +143,9 @@ class Top(App[None]):
 
     def action_choose(self, number: int) -> None:
         row = self._chosen
-        if row is None or row.dialog is None or self._explained is not None:
+        if row and row.choices:
+            self._ask_at_a_breakpoint(row, f"{number}")
+        elif row is None or row.dialog is None or self._explained is not None:
             self._tell("No dialog is shown.")
         elif time.monotonic() - self._shown[1] < _TIME_TO_READ:
             self._tell("That dialog has only just appeared. Read it, and press again.")
@@ -158,8 +161,7 @@ class Top(App[None]):
 
     def action_answer(self) -> None:
         if (row := self._chosen) and row.breakpoint:
-            prompt = f"Type approve or reject, then any feedback, for {row.name}:"
-            self._ask(prompt, partial(self._actions.settle_breakpoint, row))
+            self._ask_at_a_breakpoint(row)
         elif row and row.dialog:
             self._ask_for_a_choice(row)
         else:
@@ -194,6 +196,10 @@ class Top(App[None]):
         box.value, box.styles.display = value, "block"
         self.set_focus(box)
         self._tell(prompt)
+
+    def _ask_at_a_breakpoint(self, row: Row, typed: str = "") -> None:
+        prompt = f"{how_to_answer(row.choices)}, for {row.name}:"
+        self._ask(prompt, partial(self._actions.settle_breakpoint, row), typed)
 
     def _ask_for_a_choice(self, row: Row, value: str = "") -> None:
         prompt = f"For {row.name}, type numbers (1,3), your own words, or both (1,3: words):"
@@ -261,6 +267,7 @@ class Top(App[None]):
         if (shown := (chosen and chosen.key, dialog and dialog.id)) != self._shown[0]:
             self._shown = shown, time.monotonic()
         page = self._explained or (dialog_text(dialog) if dialog and dialog.options else None)
+        page = page or (screen if chosen and chosen.breakpoint else None)
         draw = partial(drawing.page, page) if page else partial(drawing.preview, screen)
         for name, text in (
             ("summary", drawing.summary(every, self._wanted)),

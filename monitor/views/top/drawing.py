@@ -62,7 +62,7 @@ def keys(chosen: Row | None) -> Text:
     elif chosen and chosen.state == State.DEAD:
         own = "r restart · enter go · o read · m mute · e explain · "
     if chosen is None or chosen.kind == "run":
-        own = "a approve or reject · " if chosen and chosen.breakpoint else ""
+        own = "a approve or reject · o read its files · " if chosen and chosen.breakpoint else ""
     return Text(f" ↑↓ choose · {own}/ filter · q quit")
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from monitor.orchestration.errors import RunError
-from monitor.orchestration.notices import question
+from monitor.orchestration.questions import question_of, shown
 from monitor.orchestration.store import locate
 from monitor.orchestration.store.ledger import BREAKPOINT
 from monitor.orchestration.store.run import Run
@@ -55,10 +55,11 @@ class WaitingRuns:
                 return None
             pending = list(run.ledger.pending.values())
             asks = next((effect for effect in pending if effect.kind == BREAKPOINT), None)
-            activity = question(run, asks) if asks else pending[0].label
+            question = question_of(run, asks) if asks else None
         except RunError:
             return None  # run:list shows it as damaged
-        lines = [activity, "", f"Run {run.id} of {run.process_id}, in {run.workspace}, waits for:"]
+        lines = [f"Run {run.id} of {run.process_id}, in {run.workspace}, waits for:"]
+        lines += [f"  {effect.kind}: {effect.label}" for effect in pending[:20]]
         return Row(
             name=run.id,
             target=str(run.folder),
@@ -67,9 +68,8 @@ class WaitingRuns:
             since=datetime.fromisoformat((asks or pending[0]).requested_at).timestamp(),
             needs_person=asks is not None,
             agent="run",
-            activity=activity,
-            screen="\n".join(
-                lines + [f"  {effect.kind}: {effect.label}" for effect in pending[:20]]
-            ),
+            activity=question.line if question else pending[0].label,
+            screen="\n".join([*lines, "", *shown(question, excerpts=False)] if question else lines),
             breakpoint=asks.id if asks else None,
+            choices=tuple(question.options) if question else (),
         )

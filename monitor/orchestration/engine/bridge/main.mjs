@@ -1,77 +1,21 @@
-// Loads a JavaScript process, and forwards its ctx calls to node_process.py, which decides all.
-import { AsyncLocalStorage } from 'node:async_hooks';
+// Loads a JavaScript process, and carries out the orders of node.py.
 import { spawnSync } from 'node:child_process';
-import { readFileSync, readSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import Module from 'node:module';
 import { unescape } from 'node:querystring';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
+import { hear, say } from './channel.mjs';
+import { answer, calls, cleanups, context, Halt } from './context.mjs';
 import { isSdk, SDK } from './loader.mjs';
+import { unrecorded } from './replayable.mjs';
 
-const [orders, replies] = process.argv.slice(2).map(Number);
-const chunk = Buffer.alloc(1 << 16);
-const say = (message) => writeFileSync(replies, `${JSON.stringify(message)}\n`);
-
-// One order is sent at a time, so a chunk that ends a line ends the order.
-function hear() {
-  const parts = [];
-  while (parts.at(-1)?.at(-1) !== 10) {
-    const size = readSync(orders, chunk);
-    if (size === 0) process.exit();
-    parts.push(Buffer.from(chunk.subarray(0, size)));
-  }
-  return JSON.parse(Buffer.concat(parts));
-}
-
-const branch = new AsyncLocalStorage();
-const scope = () => branch.getStore() ?? 0;
-const calls = new Map();
-let lastId = 0;
-
-function call(message, build) {
-  const id = ++lastId;
-  say({ ...message, id, scope: scope() });
-  return new Promise((resolve, reject) => calls.set(id, { resolve, reject, build }));
-}
-
-async function all(given) {
-  const works = [...given];
-  // A promise is already at work in this branch, so its calls must not queue behind this one.
-  if (works.some((work) => typeof work !== 'function')) await Promise.allSettled(works);
-  const branches = works.map(() => ++lastId);
-  const turn = call({ op: 'parallel', branches });
-  const id = lastId;
-  const started = works.map((work, at) =>
-    branch.run(branches[at], async () => (typeof work === 'function' ? work() : work)));
-  await Promise.allSettled(started);
-  say({ op: 'joined', id });
-  await turn;
-  return Promise.all(started);
-}
-
-function task(defined, args = {}, options) {
-  const build = (context) => defined.build(args, context);
-  return call({ op: 'task', taskId: defined?.id, args, options }, build);
-}
-
-const context = ({ runId, runDir }) => ({
-  runId,
-  runDir,
-  task,
-  breakpoint: (payload, options) => call({ op: 'breakpoint', payload, options }),
-  sleepUntil: (when) => call({ op: 'sleep', when }),
-  parallel: { all, map: (items, each) => all([...items].map((item, at) => () => each(item, at))) },
-  log: (...parts) => say({ op: 'log', scope: scope(), parts: parts.map(loggable) }),
-  now() {
-    say({ op: 'now', scope: scope() });
-    return new Date(hear().now);
-  },
-});
-
-const loggable = (part) => (part instanceof Error ? String(part) : part);
+const { port1: fromLoader, port2: port } = new MessageChannel();
+const required = [];
 
 function explained(error, path) {
   const places = error?.stack?.match(/\/[^()\n]*\.[cm]?js:\d+/g) ?? [];
-  let place = places.find((found) => !found.includes('/orchestration/bridge/'));
+  let place = places.find((found) => !found.includes('/engine/bridge/'));
   if (!place && error instanceof SyntaxError) {
     // A failed import does not say where the error is, but Node's checker does.
     const input = readFileSync(path);
@@ -81,41 +25,53 @@ function explained(error, path) {
   return `${place ? unescape(place.replace(/^\/+/, '/')) : path}: ${error}.`;
 }
 
-function end(error) {
+async function load(path, name) {
+  if (!Module.register) throw new Error(`Node ${process.version} is older than 20.6`);
+  Module.register('./loader.mjs', import.meta.url, { data: port, transferList: [port] });
+  const resolve = Module._resolveFilename;
+  Module._resolveFilename = (wanted, ...rest) => {
+    if (isSdk(wanted)) return fileURLToPath(SDK);
+    required.push(resolve.call(Module, wanted, ...rest));
+    return required.at(-1);
+  };
+  const loaded = await import(pathToFileURL(path));
+  const entry = loaded[name] ?? loaded.default?.[name] ?? (name === 'process' && loaded.default);
+  if (typeof entry !== 'function') throw new Error(`it exports no function named ${name}`);
+  return entry;
+}
+
+// The user's files that have been loaded since the last call.
+function sources() {
+  const paths = required.splice(0);
+  for (let got; (got = receiveMessageOnPort(fromLoader)); ) paths.push(fileURLToPath(got.message));
+  return paths.filter((path) => path.startsWith('/') && !path.includes('/node_modules/'));
+}
+
+function ending(error) {
+  if (error instanceof Halt) return { halted: { reason: error.message, payload: error.payload } };
   const { name = 'Error', message = String(error), stack, data } = error ?? {};
-  say({ op: 'ended', error: { name, message, stack, data } });
-  process.exit();
+  return { error: { name, message, stack, data } };
 }
 
 async function start({ path, export: name, inputs, ...run }) {
-  let entry;
-  try {
-    if (!Module.register) throw new Error(`Node ${process.version} is older than 20.6`);
-    Module.register('./loader.mjs', import.meta.url);
-    const resolve = Module._resolveFilename;
-    Module._resolveFilename = (wanted, ...rest) =>
-      isSdk(wanted) ? fileURLToPath(SDK) : resolve.call(Module, wanted, ...rest);
-    const loaded = await import(pathToFileURL(path));
-    entry = loaded[name] ?? loaded.default?.[name];
-    if (typeof entry !== 'function') throw new Error(`it exports no function named ${name}`);
-  } catch (error) {
+  const entry = await load(path, name).catch((error) => {
     say({ op: 'unloadable', why: explained(error, path) });
     process.exit();
-  }
-  say({ op: 'ended', output: await entry(inputs, context(run)) });
-  process.exit();
+  });
+  const output = (async () => JSON.stringify(await entry(inputs, context(run))) ?? 'null')();
+  const how = await output.then((text) => ({ output: JSON.parse(text) }), ending);
+  for (const work of cleanups.reverse()) await (async () => work())().catch(console.error);
+  say({ op: 'ended', ...how });
+  setImmediate(rest); // whatever timers it has left
 }
 
 async function obey(order) {
-  if (order.start) start(order.start).catch(end);
-  for (const { id, value, error } of order.answers ?? []) {
-    if (error) calls.get(id).reject(Object.assign(new Error(error.message), error));
-    else calls.get(id).resolve(value);
-    calls.delete(id);
-  }
+  if (order.start) start(order.start);
+  order.answers?.forEach(answer);
   if (order.build) {
     try {
-      say({ op: 'built', definition: await calls.get(order.build).build(order.task) });
+      const definition = await unrecorded(() => calls.get(order.build).build(order.task));
+      say({ op: 'built', definition });
     } catch (error) {
       say({ op: 'built', why: explained(error, 'its definition') });
     }
@@ -123,11 +79,13 @@ async function obey(order) {
   }
 }
 
-// A call that waits holds nothing open, so an empty event loop means that every branch waits.
-process.on('beforeExit', () => {
-  say({ op: 'idle' });
+function rest() {
+  say({ op: 'idle', sources: sources() });
   setImmediate(obey, hear());
-});
+}
+
+// A call that waits holds nothing open, so an empty event loop means that every branch waits.
+process.on('beforeExit', rest);
 // A call may fail before the process has come to await it.
 process.on('unhandledRejection', () => {});
 obey(hear());
