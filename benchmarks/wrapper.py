@@ -15,15 +15,15 @@ LINE = b"x" * 99 + b"\n"
 def throughput(home):
     (home / "lines").write_bytes(LINE * 500_000)
     cat = f"cat {home}/lines"
-    ours, theirs = medians(
-        # Under a terminal, as `script` always is, so that both turn line ends into CRLF.
-        ["sh", "-c", f"exec {BABYSIT} -- sh -c 'stty onlcr; {cat}' 2>/dev/null"],
-        ["script", "-qec", f"stty onlcr; {cat}", home / "typescript"],
-        runs=9,
-    )
-    figures, ratio = f"{50_000 / ours:.0f} / {50_000 / theirs:.0f} MB/s", theirs / ours
-    report("50 MB through a PTY / script", figures, f"{ratio:.2f} of it", ">= 0.9", ratio >= 0.9)
-    babysit("prune")
+    for where, form in {"a terminal": "script -qec '{}' /dev/null", "a pipe": "{} | cat"}.items():
+        ours, theirs = medians(
+            ["sh", "-c", form.format(f"{BABYSIT} -q -- {cat}")],
+            ["sh", "-c", form.format(f'script -qec "{cat}" {home}/typescript')],
+            runs=7,
+        )
+        figures, ratio = f"{50_000 / ours:.0f} / {50_000 / theirs:.0f} MB/s", theirs / ours
+        report(f"50 MB to {where} / script", figures, f"{ratio:.2f} of it", ">= 0.9", ratio >= 0.9)
+        babysit("prune")
 
 
 def queries(stage):

@@ -11,6 +11,8 @@ RUN_OPTIONS = {
     "--": False,
     "-d": False,
     "--detach": False,
+    "-q": False,
+    "--quiet": False,
     "--id": True,
     "--name": True,
     "--max-log": True,

@@ -1,7 +1,10 @@
 """`babysit run`, which `babysit -- COMMAND` is short for."""
 
+import os
 import re
 import shlex
+import sys
+from contextlib import suppress
 
 import click
 
@@ -18,24 +21,37 @@ def _size(ctx: click.Context, parameter: click.Parameter, text: str | None) -> i
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option("-d", "--detach", is_flag=True, help="Run it in the background.")
+@click.option("-q", "--quiet", is_flag=True, help="Do not print its id.")
 @click.option("--id", "id_", metavar="ID", help="Its id: letters, digits, -, _ and dots.")
 @click.option("--name", help="A second name for it.")
 @click.option("--max-log", metavar="SIZE", callback=_size, help="Rotate its log at this size (4G).")
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(
-    command: tuple[str, ...], detach: bool, id_: str | None, name: str | None, max_log: int
+    command: tuple[str, ...],
+    detach: bool,
+    quiet: bool,
+    id_: str | None,
+    name: str | None,
+    max_log: int,
 ) -> None:
-    """Run a command in a PTY, with a log. Also: -- COMMAND."""
+    """Run a command as usual, with a log. Also: -- COMMAND."""
     id_, ownership = sessions.create(id_, name, list(command), max_log)
     shown = click.style(id_, fg="cyan", bold=True)
     hints = f"  babysit log -s {id_} --tail 200\n  babysit status -s {id_}"
-    click.echo(f"babysit session {shown}: {shlex.join(command)}\n{hints}", err=True)
+    if not quiet:
+        _say(f"babysit session {shown}: {shlex.join(command)}\n{hints}")
     exit_with((launch.run_detached if detach else launch.run_attached)(id_, ownership))
 
 
 def exit_with(outcome: launch.Outcome) -> None:
     code, failure = outcome
     if failure:
-        click.echo(f"babysit: {failure}", err=True)
+        _say(f"babysit: {failure}")
     if code:
         raise SystemExit(code)
+
+
+def _say(text: str) -> None:
+    """Unbuffered, for a stderr that cannot be written must not change the exit code."""
+    with suppress(OSError):
+        os.write(2, os.fsencode(f"{text if sys.stderr.isatty() else click.unstyle(text)}\n"))

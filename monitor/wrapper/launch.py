@@ -2,18 +2,22 @@
 
 import os
 import signal
-from contextlib import suppress
 
 from monitor.errors import BabysitError
 from monitor.wrapper import sessions
 from monitor.wrapper.owner import Owner
+from monitor.wrapper.session_leader import leave_the_caller
 
-Outcome = tuple[int, str | None]  # an exit code, and why the command could not start
+Outcome = tuple[int, str | None]  # an exit code, and what went wrong on our side
 
 
 def run_attached(id_: str, ownership: int) -> Outcome:
     owner = _owner(id_, ownership, attached=True)
-    return owner.run(lambda: None), owner.failure
+    code = owner.run(lambda: None)
+    if owner.interrupted and any(map(os.isatty, (0, 1, 2))):
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell leaves its loop only for this
+        signal.raise_signal(signal.SIGINT)
+    return code, owner.failure
 
 
 def run_detached(id_: str, ownership: int) -> Outcome:
@@ -49,14 +53,7 @@ def _own_detached(id_: str, ownership: int, telling: int) -> None:
     # A script's `&` ignores these to shield it from the script's terminal. It now has its own.
     for number in (signal.SIGINT, signal.SIGQUIT):
         signal.signal(number, signal.SIG_DFL)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
-        os.dup2(nowhere, descriptor)
-    # A caller that waits for a pipe of its own to close would otherwise wait for the command.
-    for descriptor in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
-        with suppress(OSError):
-            if descriptor > 2 and os.get_inheritable(descriptor):
-                os.close(descriptor)
+    leave_the_caller()
 
     def tell(code: int, failure: str | None) -> None:
         os.write(telling, os.fsencode(f"{code} {failure or ''}"))

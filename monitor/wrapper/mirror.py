@@ -1,8 +1,9 @@
-"""Copies output to standard output without ever waiting for it. What is behind waits in the log."""
+"""Copies output to a stream of the caller without waiting for it. A backlog waits in the log."""
 
 import os
 import select
 import stat
+import sys
 import time
 from collections import deque
 from contextlib import suppress
@@ -22,17 +23,20 @@ class _Span:
 
 
 class Mirror:
-    def __init__(self) -> None:
-        self.descriptor = 1
-        # Standard output is shared with other programs, so it cannot be made non-blocking.
-        kind = os.fstat(1).st_mode
-        self._gulp = select.PIPE_BUF if stat.S_ISFIFO(kind) or stat.S_ISSOCK(kind) else None
-        with suppress(OSError):
-            self.descriptor = os.open(os.ttyname(1), os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+    def __init__(self, target: int) -> None:
+        # The caller's stream is shared with other programs, so it cannot be made non-blocking.
+        kind, self.is_terminal = os.fstat(target).st_mode, os.isatty(target)
+        own = _opened_anew(target, kind)
+        self.descriptor = os.dup(target) if own is None else own
+        may_block = own is None and (stat.S_ISFIFO(kind) or stat.S_ISSOCK(kind))
+        self._gulp = select.PIPE_BUF if may_block else None
         self.broken: OSError | None = None
         self.backlog: deque[bytes | _Span] = deque()
         self._in_memory = 0
         self._progressed = 0.0
+
+    def close(self) -> None:
+        os.close(self.descriptor)
 
     def holds_back(self) -> bool:
         """A slow reader slows the command, as it would without us. A stalled one does not."""
@@ -88,3 +92,12 @@ class Mirror:
         except OSError as error:
             self.broken = error
         return written
+
+
+def _opened_anew(target: int, kind: int) -> int | None:
+    """A descriptor of our own that never blocks, where the system can give one."""
+    with suppress(OSError):
+        is_pipe = stat.S_ISFIFO(kind) and sys.platform == "linux"
+        path = f"/proc/self/fd/{target}" if is_pipe else os.ttyname(target)
+        return os.open(path, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+    return None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.frames import DONE, IDLE, IN_TOOL
+from tests.support.frames import DONE, IN_TOOL
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +21,7 @@ def project(home, monkeypatch, configure):
 def briefs(home, stage, configure, monkeypatch):
     """Puts a scripted `claude` on PATH, and gives a function that lists what it has been told."""
     configure("poll: 0.2s")
-    frames = {"idle": IDLE, "working": IN_TOOL, "done": DONE}
+    frames = {"idle": DONE, "working": IN_TOOL, "done": DONE}
     painted = {name: f"\x1b[?2004h{frame.painted()}" for name, frame in frames.items()}
     (home / "frames").write_text(json.dumps(painted))
     (home / "briefs").touch()

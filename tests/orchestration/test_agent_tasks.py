@@ -84,7 +84,7 @@ def test_tasks_in_one_folder_take_turns_across_runs_too(briefs):
     Path("count").write_text("0")
     first = begin(f"await ctx.parallel.map('ab', lambda _: ctx.task(job, {edit!r}))")
     second = Flow.create("--process-id", "p", "--entry", "main.py")
-    with first.start("run:drive", "--agent=claude") as other:
+    with driving(first, "--agent=claude") as other:
         second("run:drive", "--agent=claude")
         assert other.wait(60) == 0
     assert Path("count").read_text() == "4\n"

@@ -1,9 +1,12 @@
 """The wrapper as a person uses it: under a real shell, in a real terminal."""
 
 import os
+import shlex
 import shutil
 import signal
+import sys
 
+import psutil
 import pytest
 
 from monitor.wrapper import sessions
@@ -104,6 +107,74 @@ def test_less(shell, home):
         shell.expect("499\n")
         shell.keys("q")
         shell.expect("ready>", times)
+
+
+@needs("less")
+def test_a_pager_after_it_has_the_keyboard(shell):
+    shell.run("babysit -- sh -c 'seq 99; sleep 300' | less")
+    shell.expect("\n20\n")
+    shell.keys(*"j" * 30)
+    shell.expect("\n53\n")
+    shell.keys("C-z")
+    shell.expect("Stopped")
+    shell.run("fg")
+    shell.expect("\n53\n")
+    babysit("kill")
+
+
+ASK = f"{sys.executable} -c 'import getpass; print(len(getpass.getpass()) * 11)'"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"babysit -q -- {ASK}",
+        f"babysit -q -- {ASK} > out; cat out",
+        f"echo | babysit -q -- {ASK}",
+        f"echo | babysit -q -- {ASK} > out; cat out",
+        f"babysit -q -- {ASK} | cat",
+        f"{ASK} | babysit -q -- cat",
+    ],
+    ids=["alone", "to a file", "from a pipe", "both", "to a pipe", "before it"],
+)
+def test_a_password_arrives_unseen(line, shell):
+    shell.run(line)
+    shell.expect("Password:")
+    running()
+    shell.run("hunter2")
+    shell.expect("\n77\n")
+    assert "hunter2" not in shell.screen + babysit("log").stdout
+
+
+def test_with_piped_input_a_question_at_the_terminal_is_answered(shell):
+    shell.run("echo | babysit -q -- sh -c 'read a < /dev/tty; echo got-$a'")
+    running()
+    shell.run("yes")
+    shell.expect("\nyes\ngot-yes\n")
+
+
+@pytest.mark.parametrize("after", ["", "| cat"])
+def test_ctrl_c_arrives_once_and_ends_a_loop(after, shell):
+    count = "trap 'echo caught-$((1 + 1))' INT; sleep 9; sleep 1; trap - INT; kill -INT $$"
+    shell.run(
+        f"for n in 1 2; do babysit -q -- sh -c {shlex.quote(f'exec >&2; {count}')} {after}; done"
+    )
+    running()
+    eventually(lambda: psutil.Process(running().status["child_pid"]).children())
+    shell.keys("C-c")
+    shell.expect("ready>", 2)
+    assert (shell.screen.count("caught-2"), len(sessions.every())) == (1, 1)
+
+
+def test_what_was_sent_and_not_read_never_reaches_the_shell(shell, home):
+    shell.run("babysit -q -- sh -c 'until [ -e go ]; do sleep 0.05; done'; echo over-$?")
+    running()
+    babysit("send", "touch ran")
+    (home / "go").touch()
+    shell.expect("over-0")
+    shell.run("echo next-$?")
+    shell.expect("next-0")
+    assert not (home / "ran").exists()
 
 
 SHELLS = {

@@ -44,11 +44,11 @@ def is_gone(pid):
 
 
 def test_a_run_and_what_it_leaves(home):
-    script = "test -t 0 -a -t 1 && echo $BABYSIT_SESSION_ID; echo oops >&2; exit 2"
+    script = "echo $BABYSIT_SESSION_ID; echo oops >&2; exit 2"
     done = babysit("--id", "ci", "--name", "tests", "--", "sh", "-c", script, code=2, umask=0)
-    assert done.stdout == "ci\noops\n"
+    assert (done.stdout, sorted(log().split())) == ("ci\n", ["ci", "oops"])
     assert done.stderr.startswith("babysit session ci: sh -c ")
-    assert done.stderr.endswith("\n  babysit log -s ci --tail 200\n  babysit status -s ci\n")
+    assert done.stderr.endswith("\n  babysit log -s ci --tail 200\n  babysit status -s ci\noops\n")
     assert babysit("st", "-s", "tests").stdout.splitlines()[2:] == [
         "name:    tests",
         "state:   exit:2",
@@ -101,6 +101,35 @@ def test_piped_input_arrives_whole_and_ends():
     assert (
         done.stdout == data == subprocess.run([BABYSIT, "log", "--raw"], capture_output=True).stdout
     )
+
+
+def test_output_that_cannot_be_written_is_a_failure(home):
+    line = f"seq 20000 > out; ulimit -f 100; {BABYSIT} -q -- echo a >> out"
+    done = subprocess.run(["sh", "-c", line], capture_output=True, text=True, cwd=home)
+    assert (done.returncode, sessions.find("latest").label, log()) == (1, "exit:1", "a\n")
+    assert "could not be written" in done.stderr
+
+
+@pytest.mark.parametrize("how", [(), ("-d",)])
+def test_what_the_command_leaves_running_goes_on_and_is_logged(how, home):
+    script = "(until [ -e go ]; do sleep 0.05; done; echo late) & echo early"
+    with (home / "out").open("w") as out:
+        subprocess.run([BABYSIT, *how, "--", "sh", "-c", script], stdout=out, cwd=home, timeout=20)
+    babysit("wait", "latest")
+    (home / "go").touch()
+    eventually(lambda: log() == "early\nlate\n")
+    assert how or eventually(lambda: (home / "out").read_text() == "early\nlate\n")
+
+
+def test_without_a_terminal_it_takes_ctrl_c_and_kill_but_no_text():
+    script = "trap 'echo caught' INT; (env -i sleep 300 & echo $!; wait) & while :; do wait; done"
+    with Running("--id", "ci", "--", "sh", "-c", script) as run:
+        pid = int(eventually(lambda: sessions.load("ci") and log()))
+        assert "own input" in babysit("send", "y", code=1).stderr
+        babysit("send", "--key", "C-c")
+        eventually(lambda: "caught" in log())
+        babysit("kill")
+        assert (run.wait(), is_gone(pid)) == (143, True)
 
 
 def test_no_output_is_lost_at_exit():

@@ -82,7 +82,7 @@ def merge(tree: Worktree, spare: Path) -> None:
             head = _commit(project, _merged(tree, old, new, work), message, old, new, as_user=True)
         _git(project, "read-tree", "-m", "-u", ours, files, index=index)
         if head != old:
-            changed = _git(project, "diff-tree", "-rz", "--name-only", old, head)
+            changed = _git(project, "diff-tree", "-r", "-z", "--name-only", old, head)
             paths = "--pathspec-from-file=-", "--pathspec-file-nul"
             if changed:
                 _git(project, "--literal-pathspecs", "reset", "-q", head, *paths, given=changed)
@@ -123,7 +123,7 @@ def _merged(tree: Worktree, ours: str, theirs: str, work: str) -> str:
 
 def _files_of(tree: Worktree) -> str:
     with _own_index(folder := Path(tree.folder)) as index:
-        _git(folder, "read-tree", "-m", tree.base, index=index)  # a tracked file may be ignored
+        _git(folder, "read-tree", "--reset", tree.base, index=index)  # it may hold ignored files
         return _snapshot(folder, index, Path(tree.runs))
 
 
