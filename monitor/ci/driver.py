@@ -90,7 +90,10 @@ class Driver:
         for worker, result in self._polls.finished():
             if isinstance(result, Poll):
                 self._trouble = ""
-                self._note(worker, result.note, now)
+                if not result.needs_person:
+                    self._note(worker, result.note, now)
+                elif self._is_news(worker, result.note):
+                    self._voice.tell(worker, result.note)
                 self._change(worker, partial(policy.absorb, poll=result))
                 continue
             failures = self._driving(worker).failures + 1
@@ -120,7 +123,8 @@ class Driver:
                 self._instruct(worker, name, check, now)
                 return
             if step is Step.NOT_LOCATED:
-                text = f"{failing}, and its log names no file and line, so nothing was sent."
+                lack = "cannot be fetched" if check.unread else "names no file and line"
+                text = f"{failing}, and its log {lack}, so nothing was sent."
             else:
                 text = f"{failing} in the same way after the worker was told what to fix."
             self._voice.tell(worker, f"{text} See {check.job or 'its pull request'}")

@@ -14,16 +14,16 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
+from monitor.ci.checks import ActionsJob, CheckRun, PullRequest
 from monitor.errors import BabysitError
 from monitor.support.programs import find_program
 from monitor.support.text import one_line
 
 TIMEOUT = 30.0
 LOG_TIMEOUT = 120.0
-_FIELDS = "number,url,state,headRefName,headRefOid"
-_FAILED = {"FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE", "ACTION_REQUIRED"}
-_PASSED = {"SUCCESS", "NEUTRAL", "SKIPPED"}
-_JOB = re.compile(r"https?://([\w.-]+)(?::\d+)?/([\w.-]+/[\w.-]+)/actions/runs/(\d+)/jobs?/(\d+)")
+_FIELDS = "number,url,state,headRefName,headRefOid,isCrossRepository,headRepositoryOwner"
+_ESCAPES = "--allow-escape-sequences"  # gh needs it from 2.97, and refuses it before
+_GONE = re.compile(r"HTTP 4(?:04|10)")
 Value = TypeVar("Value")
 
 
@@ -35,63 +35,22 @@ class GitHubError(BabysitError):
         self.general = general
 
 
-class CheckRun(Struct, frozen=True, rename="camel"):
-    """A check run or a commit status: gh gives both in one list."""
-
-    name: str | None = None
-    workflow_name: str | None = None
-    conclusion: str | None = None
-    details_url: str | None = None
-    started_at: str | None = None
-    context: str | None = None
-    state: str | None = None
-    target_url: str | None = None
-
-    @property
-    def title(self) -> str:
-        return self.name or self.context or "unnamed check"
-
-    @property
-    def url(self) -> str:
-        return self.details_url or self.target_url or ""
-
-    @property
-    def failed(self) -> bool:
-        return (self.conclusion or self.state) in _FAILED
-
-    @property
-    def passed(self) -> bool:
-        return (self.conclusion or self.state) in _PASSED
-
-
-class PullRequest(Struct, frozen=True, rename="camel"):
-    number: int
-    url: str = ""
-    state: str = "OPEN"
-    head_ref_name: str = ""
-    head_ref_oid: str = ""
-    status_check_rollup: list[CheckRun] | None = None
-
-    def checks(self) -> dict[str, CheckRun]:
-        """The newest run of each check. A name that two workflows use gets its workflow's."""
-        # A run that has not started is the newest, and its time is given as the year 1.
-        runs = sorted(
-            self.status_check_rollup or (),
-            key=lambda run: (not (run.started_at or "").startswith("2"), run.started_at or ""),
-        )
-        newest = {(run.workflow_name, run.title): run for run in runs}
-        titles = [title for _, title in newest]
-        return {
-            title if titles.count(title) == 1 else f"{workflow} / {title}": run
-            for (workflow, title), run in newest.items()
-        }
-
-
 class _Annotation(Struct, frozen=True):
     path: str = ""
     start_line: int | None = None
     annotation_level: str | None = None
     message: str | None = None
+
+
+class _Origin(Struct, frozen=True):
+    """Of a workflow's run, or of a job."""
+
+    event: str | None = None
+    run_attempt: int | None = None
+
+
+_origins: dict[tuple[str, ...], _Origin] = {}
+_MOST_ORIGINS = 5000
 
 
 class GitHub:
@@ -110,57 +69,88 @@ class GitHub:
                 return None
             raise
 
-    def read_log(self, run: CheckRun, read: Callable[[IO[bytes]], Value | None]) -> Value | None:
-        """What `read` finds in the job's log, or else in its annotations."""
-        job = _JOB.match(run.url)
-        if job is None:  # not GitHub Actions
+    def replaces(self, pr: PullRequest, later: CheckRun, earlier: CheckRun) -> bool:
+        """Whether it is the same check run again, and not a twin. Only a doubt costs a call."""
+        new, old = pr.job_of(later), pr.job_of(earlier)
+        if new is None or old is None or new.run is None or old.run is None:
+            return True
+        if new.run != old.run:
+            event = self._fact(old, f"actions/runs/{old.run}").event
+            return event is not None and event == self._fact(new, f"actions/runs/{new.run}").event
+        if later.start < (earlier.completed_at or ""):  # they ran side by side
+            return False
+        attempts = {self._fact(job, f"actions/jobs/{job.id}").run_attempt for job in (old, new)}
+        return len(attempts) == 2 or attempts == {None}
+
+    def read_log(
+        self, pr: PullRequest, run: CheckRun, read: Callable[[IO[bytes]], Value | None]
+    ) -> Value | None:
+        """What `read` finds in the job's log, or else in its annotations.
+
+        Raises GitHubError if neither gives anything, and the log may yet be had.
+        """
+        if (job := pr.job_of(run)) is None:  # not GitHub Actions
             return None
-        host, repository, run_id, job_id = job.groups()
+        trouble = None
         with _scratch_file() as log:
             try:
-                self._run(
-                    log,
-                    LOG_TIMEOUT,
-                    "run",
-                    "view",
-                    run_id,
-                    "--job",
-                    job_id,
-                    "--log-failed",
-                    "-R",
-                    f"{host}/{repository}",
-                )
+                self._fetch_log(job, log, by_name=pr.namesakes(run) == 1)
             except GitHubError as error:
                 if error.general:
                     raise
-            if log.seek(0, os.SEEK_END) == 0:  # gh gives nothing until the whole run is over
-                self._run(
-                    log,
-                    LOG_TIMEOUT,
-                    "api",
-                    f"repos/{repository}/actions/jobs/{job_id}/logs",
-                    "--hostname",
-                    host,
-                )
+                trouble = None if _GONE.search(str(error)) else error
             log.seek(0)
-            return read(log) or self._read_annotations(host, repository, job_id, read)
+            found = read(log) or self._read_annotations(job, read)
+        if found is None and trouble:
+            raise trouble
+        return found
+
+    def _fetch_log(self, job: ActionsJob, log: IO[bytes], *, by_name: bool) -> None:
+        """`gh run view` gives only the failed step, but picks a job's log by its name."""
+        if by_name and job.run:
+            words = "run", "view", job.run, "--job", job.id, "--log-failed"
+            try:
+                self._run(log, LOG_TIMEOUT, *words, "-R", f"{job.host}/{job.repository}")
+            except GitHubError as error:
+                if error.general:
+                    raise
+        if log.seek(0, os.SEEK_END) == 0:  # it gives nothing until the whole run is over
+            request = _request(job, f"actions/jobs/{job.id}/logs")
+            try:
+                self._run(log, LOG_TIMEOUT, *request)
+            except GitHubError as error:
+                if _ESCAPES not in str(error):
+                    raise
+                self._run(log, LOG_TIMEOUT, *request, _ESCAPES)
 
     def _read_annotations(
-        self, host: str, repository: str, job: str, read: Callable[[IO[bytes]], Value | None]
+        self, job: ActionsJob, read: Callable[[IO[bytes]], Value | None]
     ) -> Value | None:
+        path = f"check-runs/{job.id}/annotations?per_page=100"
+        commands = (
+            f"::error file={quote(note.path)},line={note.start_line}::{quote(note.message or '')}\n"
+            for note in self._if_there(list[_Annotation], *_request(job, path)) or ()
+            if note.annotation_level == "failure"
+        )
+        return read(BytesIO("".join(commands).encode()))
+
+    def _fact(self, job: ActionsJob, path: str) -> _Origin:
+        """These never change, so each is asked for once."""
+        if (request := _request(job, path)) not in _origins:
+            if (found := self._if_there(_Origin, *request)) is None:
+                return _Origin()
+            if len(_origins) > _MOST_ORIGINS:
+                _origins.clear()
+            _origins[request] = found
+        return _origins.get(request, _Origin())
+
+    def _if_there(self, kind: type[Value], *arguments: str) -> Value | None:
         try:
-            path = f"repos/{repository}/check-runs/{job}/annotations"
-            notes = self._json(list[_Annotation], "api", path, "--hostname", host)
+            return self._json(kind, *arguments)
         except GitHubError as error:
             if error.general:
                 raise
             return None
-        commands = (
-            f"::error file={quote(note.path)},line={note.start_line}::{quote(note.message or '')}\n"
-            for note in notes
-            if note.annotation_level == "failure"
-        )
-        return read(BytesIO("".join(commands).encode()))
 
     def _json(self, kind: type[Value], *arguments: str) -> Value:
         with _scratch_file() as output:
@@ -196,18 +186,25 @@ class GitHub:
                 if self._cancelled() or time.monotonic() > deadline:
                     process.kill()
                     process.wait()
-                    raise GitHubError(f"gh gave no answer in {timeout:.0f} s.", general=True)
+                    output.seek(0)
+                    output.truncate()
+                    general = timeout == TIMEOUT or self._cancelled()  # not just one long log
+                    raise GitHubError(f"gh gave no answer in {timeout:.0f} s.", general=general)
                 time.sleep(0.02)
             errors.seek(0)
-            complaint = one_line(errors.read(300).decode(errors="replace")).strip()
+            complaint = one_line(errors.read(500).decode(errors="replace")).strip()
         if process.returncode == 4 or re.search("HTTP 401|Bad credentials", complaint):
-            raise GitHubError("gh is not logged in. CheckRun: gh auth login", general=True)
+            raise GitHubError("gh is not logged in. Run: gh auth login", general=True)
         if process.returncode and "rate limit" in complaint.lower():
             raise GitHubError("GitHub's rate limit is reached.", general=True)
         if process.returncode:
             output.seek(0)
             output.truncate()
             raise GitHubError(f"gh failed: {complaint}")
+
+
+def _request(job: ActionsJob, path: str) -> tuple[str, ...]:
+    return "api", f"repos/{job.repository}/{path}", "--hostname", job.host
 
 
 def _scratch_file() -> IO[bytes]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from monitor.ci.checks import PullRequest
 from monitor.ci.github import GitHub, GitHubError
+from monitor.ci.poll import repositories_of
 from monitor.errors import BabysitError
-from monitor.observe.git import Git
 from monitor.observe.repository import top_folder
 from monitor.workers.worker import Worker
 
@@ -49,10 +50,17 @@ def _by_asking_github(which: str, workers: Sequence[Worker]) -> tuple[list[Worke
                 pr, trouble = None, f" {error}"
                 if error.general:
                     break
-            branches[repositories] = pr.head_ref_name if pr else None
+            branches[repositories] = _branch_in(repositories, pr) if pr else None
         if branches[repositories] == worker.branch:
             found.append(worker)
     return found, trouble
+
+
+def _branch_in(repositories: frozenset[str], pr: PullRequest) -> str | None:
+    """A stranger's fork may well have a branch of the same name."""
+    owner = pr.head_repository_owner.login.lower() if pr.head_repository_owner else ""
+    is_ours = not pr.is_cross_repository or any(r.startswith(f"{owner}/") for r in repositories)
+    return pr.head_ref_name if is_ours else None
 
 
 def _repositories(worker: Worker) -> frozenset[str]:
@@ -66,8 +74,7 @@ def _repositories(worker: Worker) -> frozenset[str]:
 
 @cache
 def _remotes(folder: Path) -> list[str]:
-    remotes = (Git(folder)("remote", "-v") or "").lower()
-    return re.findall(r"[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/? \(", remotes)
+    return [each.lower() for each in repositories_of(folder)]
 
 
 def _listed(workers: Sequence[Worker]) -> str:

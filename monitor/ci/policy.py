@@ -39,6 +39,7 @@ def absorb(driving: Driving, poll: Poll) -> Driving:
             commit=seen.commit,
             kind=seen.kind,
             message=seen.message,
+            unread=seen.unread,
             polls=polls,
             told=told,
         )

@@ -35,9 +35,9 @@ def driver(
     if log is None or check is None:
         start(named(names), config, WatchOptions(**options | {"driver": True}))
         return
-    failure = find_failure(log, check)
+    files = files_of(here) if (here := top_folder(str(Path.cwd()))) else set()
+    failure = find_failure(log, check, files)
     if failure is None:
         raise BabysitError("The log names no file and line to fix, so there is no message.")
-    if here := top_folder(str(Path.cwd())):
-        failure = located(failure, files_of(here)) or failure
+    failure = located(failure, files) or failure
     click.echo(advice.message(check, failure, config.driver.verify))

@@ -37,6 +37,7 @@ class Check(Struct, frozen=True):
     told_commit: str = ""
     escalated: bool = False
     sent: dict[str, float] = {}  # when a message about each class went out
+    unread: bool = False  # its log could not be fetched, and is to be tried again
 
 
 class Driving(Struct, frozen=True):

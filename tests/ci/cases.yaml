@@ -1,4 +1,4 @@
-# Small broken projects. `python -m tests.driver.make_logs` runs each command in each, and keeps its
+# Small broken projects. `python -m tests.ci.make_logs` runs each command in each, and keeps its
 # output in fixtures/ci. The line that a worker should be sent to says HERE.
 pytest-assert:
   run: [pytest, pytest --color=yes --tb=short, pytest --tb=native -q, pytest --tb=line]
@@ -201,3 +201,171 @@ cpp-template:
       void order(std::vector<Item> &items) {
         std::sort(items.begin(), items.end()); // HERE
       }
+java-compile:
+  run: [javac -d out src/main/java/shop/Cart.java, mvn -B -o compile, gradle --offline compileJava]
+  files:
+    pom.xml: &pom |
+      <project>
+        <modelVersion>4.0.0</modelVersion>
+        <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
+        <properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
+        <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
+        <build><plugins>
+          <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.0</version></plugin>
+          <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.6.2</version></plugin>
+          <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version></plugin>
+        </plugins></build>
+      </project>
+    build.gradle: &gradle |
+      plugins { id 'java' }
+      dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }
+    src/main/java/shop/Cart.java: |
+      package shop;
+
+      public class Cart {
+          Integer old = new Integer(1);
+          int total() { return shipping(); }  // HERE
+      }
+java-assert:
+  run: [mvn -B -o test, gradle --offline test]
+  files:
+    pom.xml: *pom
+    build.gradle: *gradle
+    src/test/java/shop/CartTest.java: |
+      package shop;
+
+      public class CartTest {
+          @org.junit.Test public void total() {
+              org.junit.Assert.assertEquals(4, 1 + 2);  // HERE
+          }
+      }
+java-throws:
+  run: [mvn -B -o test -DtrimStackTrace=false]
+  files:
+    pom.xml: *pom
+    src/main/java/shop/Cart.java: |
+      package shop;
+
+      public class Cart {
+          static int count(String text) { return Integer.parseInt(text); }  // HERE
+      }
+    src/test/java/shop/CartTest.java: |
+      package shop;
+
+      public class CartTest {
+          @org.junit.Test public void count() { Cart.count("x"); }
+      }
+playwright:
+  run: [playwright test, playwright test --reporter=list --retries=1, playwright test --reporter=github]
+  files:
+    tests/cart.spec.js: |
+      const { test, expect } = require('@playwright/test');
+
+      test('is flaky', () => expect(test.info().retry >= 0).toBe(true));
+      test('shows the total', async () => {
+        expect('$3.00').toBe('$4.00');  // HERE
+      });
+pyright:
+  run: [pyright]
+  files:
+    shop/cart.py: |
+      1 + 1
+      total: int = "none"  # HERE
+unittest-assert:
+  run: [python -m unittest, python -m unittest -v -b]
+  files:
+    test_cart.py: |
+      import logging, unittest
+
+      class Cart(unittest.TestCase):
+          def test_logs(self):
+              try:
+                  int("x")
+              except ValueError:
+                  logging.exception("expected")
+
+          def test_total(self):
+              self.assertEqual(1 + 2, 4)  # HERE
+unittest-throws:
+  run: [python -m unittest]
+  files:
+    orders.py: "import json\n\ndef load(text):\n    return json.loads(text)  # HERE\n"
+    test_orders.py: |
+      import orders, unittest
+
+      class Orders(unittest.TestCase):
+          def test_load(self):
+              orders.load("{")
+biome-lint:
+  run: [biome lint ., biome lint --colors=force ., biome lint --reporter=github .]
+  files:
+    src/cart.js: |
+      const unused = 1;
+      debugger; // HERE
+biome-format:
+  run: [biome format .]
+  files:
+    src/cart.js: "export const a = 1;\nexport const b = 2;\nexport const  c=3 // HERE\n"
+prettier-style:
+  run: [prettier --check ., prettier --check --color .]
+  files:
+    src/cart.js: "export const  c=3 // HERE\n"
+prettier-syntax:
+  run: [prettier --check .]
+  files:
+    src/cart.js: "export const a = 1;\nexport const = 3; // HERE\n"
+golangci:
+  run: [golangci-lint run]
+  files:
+    go.mod: "module example.com/shop\n\ngo 1.21\n"
+    cart/cart.go: |
+      package cart
+
+      import "os"
+
+      func Clear() {
+      	os.Remove("cart") // HERE
+      }
+rspec-expect:
+  run: [rspec, rspec --force-color --backtrace]
+  files:
+    spec/cart_spec.rb: |
+      RSpec.describe "A cart" do
+        it("is pending") { pending "later"; raise "no" }
+        it "adds up" do
+          expect(1 + 2).to eq(4) # HERE
+        end
+      end
+rspec-throws:
+  run: [rspec]
+  files:
+    lib/cart.rb: "def total(cart)\n  cart.sum # HERE\nend\n"
+    spec/cart_spec.rb: |
+      require "cart"
+      RSpec.describe("A cart") { it("adds up") { total(nil) } }
+rspec-load:
+  run: [rspec]
+  files:
+    spec/cart_spec.rb: "\nrequire 'missing' # HERE\n"
+dotnet-build:
+  run: [dotnet build --source .]
+  files:
+    shop.csproj: &csproj |
+      <Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
+        <OutputType>Exe</OutputType><UseAppHost>false</UseAppHost>
+        <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+      </PropertyGroup></Project>
+    src/Cart.cs: |
+      int unused = 1;
+      System.Console.WriteLine(Shipping());  // HERE
+dotnet-throws:
+  run: [dotnet build --source . -o out && dotnet out/shop.dll]
+  files:
+    shop.csproj: *csproj
+    src/Cart.cs: |
+      static int Count(string text) => int.Parse(text);  // HERE
+      Count("x");
+ruby:  # babysit has no reader for it
+  run: [ruby lib/cart.rb]
+  files:
+    lib/cart.rb: "puts 'starting'\nnil.sum # HERE\n"

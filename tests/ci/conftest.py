@@ -27,28 +27,38 @@ class GitHub:
         self.commit, self.state, self.requests = commit, "OPEN", []
         self.job, self.conclusion, self.run_over = 100, "FAILURE", True
         self.log, self.annotations, self.refusal = self.saved("mypy-1"), [], None
+        self.url, self.others, self.fork = URL, [], None
+        self.more = {}  # further answers, or a status in place of one
         self.gate = threading.Event()
         self.gate.set()
 
     @staticmethod
     def saved(name):
-        return (LOGS / f"{name}.log").read_text().replace("ci\tRun\t", "")
+        """GitHub colours the script that it echoes."""
+        log = (LOGS / f"{name}.log").read_text().replace("ci\tRun\t", "")
+        return log.replace("\n", "\n\x1b[36;1mset -e\x1b[0m\n", 1)
 
-    def pull_request(self):
-        run = {
+    def check(self, conclusion, job, *, name="types", run=7, minute=0):
+        return {
             "__typename": "CheckRun",
-            "name": "types",
-            "status": "COMPLETED" if self.conclusion else "IN_PROGRESS",
-            "conclusion": self.conclusion,
-            "startedAt": "2027-01-02T10:00:00Z",
-            "detailsUrl": f"{URL}/actions/runs/7/job/{self.job}",
+            "name": name,
+            "status": "COMPLETED" if conclusion else "IN_PROGRESS",
+            "conclusion": conclusion,
+            "startedAt": f"2027-01-02T10:{minute:02}:00Z",
+            "completedAt": f"2027-01-02T10:{minute + 5:02}:00Z",
+            "detailsUrl": f"{self.url}/actions/runs/{run}/job/{job}",
             "checkSuite": {"workflowRun": {"workflow": {"name": "CI"}}},
         }
-        rollup = {"contexts": {"nodes": [run] if self.job else [], "pageInfo": {}}}
+
+    def pull_request(self):
+        runs = [*([self.check(self.conclusion, self.job)] if self.job else ()), *self.others]
+        rollup = {"contexts": {"nodes": runs, "pageInfo": {}}}
         return {
             "id": "PR_1",
             "number": 661,
-            "url": f"{URL}/pull/661",
+            "url": f"{self.url}/pull/661",
+            "isCrossRepository": bool(self.fork),
+            "headRepositoryOwner": {"login": self.fork or "acme"},
             "state": self.state,
             "headRefName": "fix/cart",
             "headRefOid": self.commit,
@@ -61,6 +71,7 @@ class GitHub:
         self.gate.wait(60)
         if self.refusal:
             return self.refusal[0], {"message": self.refusal[1]}
+        path = path.removeprefix("/api").removeprefix("/v3")  # an Enterprise server's
         if path == "/graphql":
             if json.loads(body).get("variables", {}).get("pr_number", 661) != 661:
                 return 200, {"errors": [{"message": "Could not resolve to a PullRequest."}]}
@@ -76,6 +87,7 @@ class GitHub:
         job = {
             "id": self.job,
             "run_id": 7,
+            "run_attempt": 1,
             "name": "types",
             "status": "completed",
             "conclusion": "failure",
@@ -92,6 +104,7 @@ class GitHub:
             "actions/runs/7": {
                 "id": 7,
                 "workflow_id": 1,
+                "event": "push",
                 "status": status,
                 "run_started_at": started,
                 "created_at": started,
@@ -99,8 +112,9 @@ class GitHub:
             "actions/runs/7/logs": archive.getvalue(),
             "actions/workflows/1": {"id": 1, "name": "CI"},
         }
-        value = answers.get(path.partition("?")[0].removeprefix("/repos/acme/shop/"))
-        return (404, {"message": "Not Found"}) if value is None else (200, value)
+        asked = path.partition("?")[0].removeprefix("/repos/acme/shop/")
+        value = (answers | self.more).get(asked, 404)
+        return (value, {"message": "Not here"}) if isinstance(value, int) else (200, value)
 
 
 @pytest.fixture

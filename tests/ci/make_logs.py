@@ -1,5 +1,7 @@
 """Makes fixtures/ci by running the real tools, which must be on PATH, on cases.yaml.
 
+Arguments name the cases to run. Maven and Gradle take JUnit from Debian's packages.
+
 Each log is laid out as `gh run view --log-failed` prints one, with a runner's paths.
 """
 
@@ -47,12 +49,14 @@ def log_of(command, files):
         r"(?:\.\./)+(?=opt/hostedtoolcache)|(?:\.\./)*\.\.(?=/opt/hostedtoolcache)", "/", output
     )
     output = re.sub(r"[\w./-]*/node_modules/", f"{WORKSPACE}/node_modules/", output)
+    output = output.replace(str(Path.home()), "/home/runner")
     output = re.sub(r"/tmp/cc\w+\.o", "cart.o", output)
     ending = f"##[error]Process completed with exit code {done.returncode}."
     return as_gh_prints(f"##[group]Run {command}\n{command}\n##[endgroup]\n{output}{ending}")
 
 
 if __name__ == "__main__":
-    for name, case in CASES.items():
+    for name in sys.argv[1:] or CASES:
+        case = CASES[name]
         for number, command in enumerate(case["run"], 1):
             (LOGS / f"{name}-{number}.log").write_text(log_of(command, case["files"]))

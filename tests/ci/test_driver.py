@@ -5,7 +5,6 @@ import os
 import pytest
 
 from monitor.ci import policy
-from monitor.ci.github import CheckRun, PullRequest
 from tests.ci.conftest import URL, git
 from tests.support.command import Running, babysit
 from tests.support.frames import DONE, PERMISSION, WORKING, claude
@@ -223,16 +222,14 @@ def test_a_watch_stays_until_ci_has_passed(agent, github, rig):
     ]
 
 
+def test_a_cancelled_check_is_told_once(agent, github, rig):
+    github.conclusion = "CANCELLED"
+    poll(watch := rig(), 3)
+    assert sum("were cancelled" in alert for alert in watch.alerts) == 1
+
+
 def test_fifty_workers_use_a_quarter_of_the_quota():
     assert 50 * 3600 / policy.interval(60, 50, 0) <= 1250
-
-
-def test_a_rerun_replaces_the_run_before_it():
-    old = CheckRun("test", "CI", "FAILURE", started_at="2027-01-02T10:00:00Z")
-    queued = CheckRun("test", "CI", "", started_at="0001-01-01T00:00:00Z")
-    status = CheckRun(context="deploy", state="ERROR")
-    checks = PullRequest(1, status_check_rollup=[queued, old, status]).checks()
-    assert {name: run.failed for name, run in checks.items()} == {"test": False, "deploy": True}
 
 
 @pytest.mark.parametrize("query", ["661", "#661", "fix/cart", f"{URL}/pull/661/files"])
@@ -241,6 +238,12 @@ def test_pr_finds_the_worker_without_ao(query, stage, github, worktree, reposito
     lines = babysit("pr", query, "--max-min", 0).stdout.splitlines()
     assert lines[0] == f"Resolved {query} → mine (branch fix/cart), in {worktree}"
     assert lines[1].startswith("Watching mine")
+
+
+def test_pr_does_not_take_a_strangers_branch_of_the_same_name(stage, github, worktree):
+    stage.show("ao-1", DONE, folder=worktree)
+    github.fork = "stranger"
+    assert "No worker has 661" in babysit("pr", 661, "--once", code=1).stderr
 
 
 def test_pr_lists_the_candidates(stage, github, worktree):

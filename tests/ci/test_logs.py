@@ -13,8 +13,10 @@ from tests.support.command import babysit
 MYPY = "shop/cart.py:5: error: Bad  [arg-type]"
 
 
-def find(text, check="ci"):
-    return find_failure(io.BytesIO(text if isinstance(text, bytes) else text.encode()), check)
+def find(text, check="ci", files=()):
+    return find_failure(
+        io.BytesIO(text if isinstance(text, bytes) else text.encode()), check, files
+    )
 
 
 def marked(files):
@@ -43,9 +45,10 @@ FORMS = {
 def test_the_real_tools_logs_lead_to_the_marked_line(path):
     files = CASES[path.stem.rpartition("-")[0]]["files"]
     for form, change in FORMS.items():
-        failure = located(find(change(path.read_text(encoding="utf-8"))), files)
+        failure = located(find(change(path.read_text(encoding="utf-8")), files=files), files)
         assert (failure.path, failure.line) == marked(files), form
     assert len(advice.message("ci", failure, {}).split("\n")) == 4
+    assert (failure.tool == "the check") is path.stem.startswith("ruby")
 
 
 @pytest.mark.parametrize(
@@ -74,6 +77,51 @@ def test_the_real_tools_logs_lead_to_the_marked_line(path):
 def test_what_counts_and_what_does_not(text, place):
     failure = find(text)
     assert (failure and (failure.path, failure.line)) == place
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("Dockerfile:3 DL3008 Pin versions", ("Dockerfile", 3)),
+        ("  ERROR: /home/runner/work/a/a/docs/a.md:7:1 MD013 too long", ("docs/a.md", 7)),
+        ("a.md:1: checked\na.md:2: invalid link", ("docs/a.md", 2)),
+        ("docs/a.md:2: WARNING: invalid link", None),
+        ("elsewhere.md:2: invalid link", None),
+        ("make: *** [Dockerfile:4: all] Error 137", None),
+        ("docs/a.md:2: odd\n##[group]Run next\n##[endgroup]\nKilled", None),
+        (f"docs/a.md:2: invalid link\n{MYPY}", ("shop/cart.py", 5)),
+    ],
+)
+def test_a_tool_that_is_not_known(text, place):
+    failure = find(text, files=["Dockerfile", "docs/a.md"])
+    assert (failure and (failure.path, failure.line)) == place
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [  # These are written from each tool's documented format.
+        ("e: file:///w/src/Cart.kt:3:5 Unresolved reference 'x'.", ("src/Cart.kt", 3)),
+        (
+            "[ERROR] shop.CartTest.total -- Time elapsed: 0.01 s <<< ERROR!\n"
+            "java.lang.NullPointerException\n\tat com.acme.lib.Lists.first(Lists.java:9)\n"
+            "\tat shop.Cart.total(Cart.java:4)",
+            ("src/shop/Cart.java", 4),
+        ),
+        (
+            "CartTest > total() FAILED\n    java.lang.IllegalStateException: empty\n"
+            "        at app//shop.Cart.total(Cart.java:6)",
+            ("src/shop/Cart.java", 6),
+        ),
+        (
+            "  Failed Shop.Total [4 ms]\n  Error Message:\n   Assert.Equal() Failure\n"
+            "  Stack Trace:\n     at Shop.Total() in /w/src/Cart.cs:line 12",
+            ("src/Cart.cs", 12),
+        ),
+    ],
+)
+def test_forms_that_no_tool_here_prints(text, place):
+    failure = located(find(text), ["src/Cart.kt", "src/shop/Cart.java", "src/Cart.cs"])
+    assert (failure.path, failure.line) == place
 
 
 def test_the_named_job_is_read():

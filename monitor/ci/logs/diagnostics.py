@@ -1,11 +1,11 @@
 """Reads what compilers, type checkers and linters print. A reader gets the log at one line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from urllib.parse import unquote
 
-from monitor.ci.logs.failures import Failure, Rank, project_path
+from monitor.ci.logs.failures import Failure, Rank, located, project_path
 
 PLACE = r"(?P<path>(?:[A-Za-z]:)?[^\s:\"'`<>|][^:\"'`<>|]{0,300}?\.\w{1,8}):(?P<line>\d{1,7})"
 _AT_PLACE = re.compile(rf"(?:vet:)? *{PLACE}(?::\d+)?(?::| -) +(?P<rest>.+)")
@@ -23,6 +23,14 @@ _ESLINT = re.compile(
 _ANNOTATION = re.compile(r"::error (?P<fields>.+?)::(?P<text>.*)")
 _C_FILE = re.compile(r"\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx|tcc|m|mm|cu)$")
 _C_CONTEXT = re.compile(rf"{PLACE}:\d+: +(?:required from|note: in (?:instantiation|expansion))")
+_COMMON = re.compile(
+    r"\W{0,12}?(?:(?i:error|fatal|failed|at)\W{1,4}?)?(?P<path>[\w./\\@+-]{1,300}):(?P<line>[1-9]\d{0,6})"
+    r"(?::\d+)?(?![\w.])[:,\s-]*(?P<rest>.*)"
+)
+_HARMLESS = re.compile(
+    r"(?i)warn|deprecat|\b(?:note|notice|info|debug|hint|skip\w*|pass\w*|ok)\b|[✓✔]"
+)
+_COMPLAINT = re.compile(r"(?i)error|fail|fatal|invalid|undefined|expected|missing|cannot|not ")
 
 
 class Window:
@@ -136,6 +144,18 @@ def annotation(log: Window) -> Failure | None:
     if inner:
         return Failure(inner.tool, inner.code, path, int(line), inner.text, Rank.ECHO)
     return Failure("annotation", gist(text), path, int(line), text, Rank.ECHO)
+
+
+def in_the_common_form(log: Window, files: Mapping[str, list[str]]) -> Failure | None:
+    """Any tool's `path:line`, if that is one of the repository's `files`, which are by name."""
+    found = _COMMON.match(log.line)
+    path = project_path(found["path"]) if found and not _HARMLESS.search(log.line) else None
+    if found is None or path is None:
+        return None
+    rank = Rank.COMPLAINT if _COMPLAINT.search(log.line) else Rank.MENTION
+    text = found["rest"].strip() or log.line.strip()
+    failure = Failure("the check", gist(text), path, int(found["line"]), text, rank)
+    return located(failure, files.get(path.rpartition("/")[2], ()))
 
 
 def gist(message: str) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 _WORKSPACE = re.compile(r"^.*?/(?:work|_work|__w|a)/([^/]+)/\1/|^/github/workspace/")
 _LIBRARY = re.compile(
     r"(?:^|/)(?:node_modules|(?:site|dist)-packages|\.?venv|\.tox|vendor|\.cargo|\.rustup|pkg/mod"
-    r"|hostedtoolcache|lib/python[\d.]+)/|^/(?:usr/(?!src/)|rustc/|Library/|Applications/)"
+    r"|hostedtoolcache|gems|lib/python[\d.]+)/|^/(?:usr/(?!src/)|rustc/|Library/|Applications/)"
     r"|^(?:node:|internal/|library/(?:core|std|alloc)/|<|_testmain\.go)"
 )
 _SAFE_PATH = re.compile(r"[\w/.@+\[\]()$ -]{1,300}")
@@ -20,6 +20,8 @@ class Rank(IntEnum):
     CAUSE = 0
     ECHO = 1  # a second report of something that the log may say better elsewhere
     WARNING = 2  # counts only if warnings are what failed the step
+    COMPLAINT = 3  # of a tool that we do not know
+    MENTION = 4  # the same, with no word that says that it is an error
 
 
 class Failure(Struct, frozen=True):
@@ -31,6 +33,8 @@ class Failure(Struct, frozen=True):
     rank: Rank = Rank.CAUSE
     test: str = ""
     package: str = ""  # Go prints a test's file without its folder
+    callers: tuple[tuple[str, int], ...] = ()  # for when its own file is not the project's
+    verify: str | None = None  # the command that shows it
 
     @property
     def kind(self) -> str:
@@ -50,10 +54,14 @@ def project_path(path: str) -> str | None:
 
 
 def located(failure: Failure, files: Collection[str]) -> Failure | None:
-    """The failure with the repository's own name for its file, if exactly one file fits.
+    """The failure at the first of its places that is in the repository, under its name there."""
+    places = ((failure.path, failure.line), *failure.callers)
+    found = (_in_the_repository(replace(failure, path=p, line=n), files) for p, n in places)
+    return next(filter(None, found), None)
 
-    A tool prints paths from the folder that it ran in, which need not be the root.
-    """
+
+def _in_the_repository(failure: Failure, files: Collection[str]) -> Failure | None:
+    """If exactly one file fits. A tool prints paths from the folder that it ran in."""
     path = failure.path
     if path in files and not failure.package:
         return failure

@@ -1,14 +1,15 @@
 """Finds the failure that matters in a CI log of any size, holding only a window of it."""
 
 import re
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import IO
 
 from classifiers.screen import plain
-from monitor.ci.logs import diagnostics, runners
+from monitor.ci.logs import described, diagnostics, runners
 from monitor.ci.logs.diagnostics import Window
 from monitor.ci.logs.failures import Failure, Rank
 
@@ -17,13 +18,16 @@ _AHEAD, _BEHIND = 3000, 400
 _GH_COLUMNS = re.compile(r"[^\t]+\t[^\t]+\t")  # the job and the step
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z ?")
 _MARKER = re.compile(r"##\[(?:error|warning|notice)\]")
-_SPELT_COLOUR = re.compile(r"\^\[\[[\d;]*[mK]")  # gh may spell an escape out
+_SPELT_COLOUR = re.compile(r"\^\[(?:\[[\d;]*[mK]|]8;.*?\^\[\\)")  # gh may spell an escape out
 _WORTH_READING = re.compile(
+    rf"^(?:{described.OTHER_STARTS})|^[\w./-]+:\d|"
     r"\.\w{1,8}[:(]\d|^(?:_|===|::error|Traceback|panic: |##\[)"
     r"|^ *(?:\d+:\d|●|FAIL|--- FAIL)|too many warnings"
 )
-_READERS: tuple[Callable[[Window], Failure | None], ...] = (
+Reader = Callable[[Window], Failure | None]
+_READERS: tuple[Reader, ...] = (
     diagnostics.annotation,
+    described.described,
     diagnostics.above_an_arrow,
     diagnostics.linker,
     diagnostics.eslint,
@@ -39,17 +43,24 @@ _READERS: tuple[Callable[[Window], Failure | None], ...] = (
 )
 
 
-def find_failure(log: IO[bytes], check: str) -> Failure | None:
-    """The failure in the job named `check`, or if there is no such job, the first in any."""
+def find_failure(log: IO[bytes], check: str, files: Iterable[str] = ()) -> Failure | None:
+    """The failure in the job named `check`, or if there is no such job, the first in any.
+
+    With the repository's `files`, a tool that we do not know can be read too.
+    """
+    by_name = defaultdict(list)
+    for path in files:
+        by_name[path.rpartition("/")[2]].append(path)
+    readers: list[Reader] = [*_READERS, partial(diagnostics.in_the_common_form, files=by_name)]
     other = None
     named = False
     for job, rows in groupby(_lines(log), itemgetter(0)):
         if job.casefold() == check.casefold():
             named = True
-            if failure := _in_job(map(itemgetter(1), rows)):
+            if failure := _in_job(map(itemgetter(1), rows), readers):
                 return failure
         elif other is None and not named:
-            other = _in_job(map(itemgetter(1), rows))
+            other = _in_job(map(itemgetter(1), rows), readers)
     return None if named else other
 
 
@@ -77,16 +88,17 @@ def _lines(log: IO[bytes]) -> Iterator[tuple[str, str]]:
         yield job, line
 
 
-def _in_job(lines: Iterator[str]) -> Failure | None:
+def _in_job(lines: Iterator[str], every_reader: Sequence[Reader]) -> Failure | None:
     """The first failure of the best rank, in the step that failed."""
-    best: Failure | None = None
+    firsts: dict[Rank, Failure] = {}
     earlier: Failure | None = None
     warnings_fail = in_script = in_pytest = False
     ahead: deque[str] = deque()
     behind: deque[str] = deque(maxlen=_BEHIND)
 
     def verdict() -> Failure | None:
-        return best if best and (best.rank < Rank.WARNING or warnings_fail) else None
+        counted = (found for rank, found in firsts.items() if rank != Rank.WARNING or warnings_fail)
+        return min(counted, key=lambda found: found.rank, default=None)
 
     for incoming in chain(lines, [None] * _AHEAD):
         if incoming is not None:
@@ -100,8 +112,9 @@ def _in_job(lines: Iterator[str]) -> Failure | None:
             pass
         elif line.startswith("##[group]Run "):
             # The step before passed, unless it was an action: those give no exit code.
-            earlier = verdict() or earlier
-            best, warnings_fail, in_script = None, False, True
+            known = verdict()
+            earlier = known if known and known.rank < Rank.COMPLAINT else earlier
+            firsts, warnings_fail, in_script = {}, False, True
         elif line.startswith("##[endgroup]"):
             in_script = False
         elif line.startswith("##[error]Process completed"):
@@ -110,11 +123,12 @@ def _in_job(lines: Iterator[str]) -> Failure | None:
             in_pytest = line.strip("= ") in ("FAILURES", "ERRORS")
         elif "too many warnings" in line:
             warnings_fail = True
-        elif not in_script and (best is None or best.rank > Rank.CAUSE):
+        elif not in_script and Rank.CAUSE not in firsts:
             window = Window(ahead, behind)
             # pytest repeats what a test printed, which may look like any tool's error.
-            readers = (runners.pytest_section, runners.pytest_line) if in_pytest else _READERS
-            found = next(filter(None, (read(window) for read in readers)), None)
-            best = found if found and (best is None or found.rank < best.rank) else best
+            readers = (runners.pytest_section, runners.pytest_line) if in_pytest else every_reader
+            if found := next(filter(None, (read(window) for read in readers)), None):
+                firsts.setdefault(found.rank, found)
         behind.append(ahead.popleft())
-    return verdict() or earlier
+    last = verdict()
+    return last if last and last.rank < Rank.COMPLAINT else earlier or last
