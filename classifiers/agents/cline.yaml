@@ -62,7 +62,7 @@ rules:
     state: COMPLETED
   - id: answer-with-its-top-off-screen  # and so its spinner
     region: turn
-    match: '\A {3}\S'
+    match: '\A {3}'
     also: [{region: input}]
     state: COMPLETED
     unsure: true

@@ -16,7 +16,7 @@ layout:
   other_mode: ' │ !'
   turn: ' ❯ \S| ╭─'
   entry: ' [❯●] |   (?:Error: \[|Interrupted by user)'
-  status: '  (?:[🌑-🌘]|%{braille}) |  Worked for \d'
+  status: '  (?:[🌑-🌘]|%{braille})(?: |$)|  Worked for \d'
   noise: '   If this persists| diagnosis\.'
   dialog: ' %{rule}'
   hint: '  ↑↓ navigate'

@@ -61,7 +61,7 @@ layout:
   covered: ' {0,3}[╭┌]|%{rule}|  ❯ \d\. '
   placeholder: 'Type your message or @path/to/file'
   placeholder_style: tinted
-  trim: '█$'  # the scrollbar
+  trim: '█$|^(?:╭─|│ |╰─) (?=[╭│╰])'  # the scrollbar, and the edge of a warning under a dialog
   other_mode: ' {0,2}(?:│ )?! '
   turn: ' {0,2}> \S|  Tips: | ?Tips for getting started'
   entry: ' {0,2}[✦◆✕●ℹ>] | {0,2}╭|  [-✓x?⊷⊶] [A-Z]\w+ | [-x▪▫] '

@@ -116,6 +116,10 @@ def _alert(worker: Worker, config: Config, now: Now) -> Due | None:
             wait = (usual if after.blocked is None else after.blocked) - worker.age
             if (answered := worker.record.answered) is not None and answered <= now.awake:
                 wait = max(wait, answered + _CLOSING - now.awake)
+            tried = worker.record.attempted
+            if tried is not None and tried <= now.awake and worker.reason != TRUST:
+                # An answered trust dialog can linger, with a tick that makes it look like another.
+                wait = max(wait, tried + ATTEMPT / 2 - now.awake)
         case State.COMPLETED if after.completed is None:
             return None  # until it stalls, or ends the watch
         case State.COMPLETED:

@@ -239,3 +239,15 @@ def test_an_edit_to_an_imported_file_takes_effect_under_a_driver():
       return word;
     """)
     assert run("run:drive")["output"] == "newer"
+
+
+def test_an_interval_holds_up_no_task():
+    assert (
+        output("""
+      const beat = setInterval(() => {}, 60000);
+      await ctx.task(sh, 'true');
+      clearInterval(beat);
+      return new Promise((resolve) => setInterval(resolve, 10, 'polled'));
+    """)
+        == "polled"
+    )

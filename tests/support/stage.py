@@ -134,7 +134,7 @@ class Stage:
         command = ["tmux", "-S", self.socket, "list-sessions"]
         return subprocess.run(command, capture_output=True, text=True).stderr
 
-    def show(self, session, frame=IDLE, *, folder=None, split=False, wait=True):
+    def show(self, session, frame=IDLE, *, folder=None, split=False, window=False, wait=True):
         """A pane whose process bears the name that the frame's agent has."""
         self._count += 1
         home = self.folder / f"pane{self._count}"
@@ -146,7 +146,8 @@ class Stage:
         if frame.pane_dead:
             stay = f"tmux set -p remain-on-exit on; : >{log}; exit 1"
         script = f"stty raw -echo; cat {home}/frame; {stay}"
-        line = self.start(session, "bash", "-c", script, frame=frame, folder=folder, split=split)
+        where = {"folder": folder, "split": split, "window": window}
+        line = self.start(session, "bash", "-c", script, frame=frame, **where)
         pane = StagedPane(self, line, log)
         if wait:
             pane.wait_until_started()
@@ -154,10 +155,12 @@ class Stage:
             eventually(lambda: self.tmux(*listed).startswith(("1", f"0{frame.command}")))
         return pane
 
-    def start(self, session, *command, frame=IDLE, folder=None, split=False):
+    def start(self, session, *command, frame=IDLE, folder=None, split=False, window=False):
         if split:
             self.tmux("resize-window", "-t", f"={session}:", "-x", 2 * frame.cols + 1)
             where = ("split-window", "-h", "-t", f"={session}:")
+        elif window:
+            where = ("new-window", "-d", "-t", f"={session}:")
         else:
             where = ("new-session", "-d", "-s", session, "-x", frame.cols, "-y", frame.rows)
         facts = "#{pane_id} #{pane_tty} #{pane_pid}"

@@ -7,6 +7,9 @@ export const calls = new Map();
 export const cleanups = [];
 let lastId = 0;
 let answered = 0;
+let onChange;
+
+export const watchCalls = (listener) => (onChange = listener);
 
 export class Halt extends Error {}
 
@@ -15,12 +18,16 @@ export function answer({ id, value, error }) {
   if (error) calls.get(id).reject(Object.assign(new Error(error.message), error));
   else calls.get(id).resolve(value);
   calls.delete(id);
+  onChange();
 }
 
 function call(message, build) {
   const id = ++lastId;
   say({ ...message, id, scope: scope() });
-  return new Promise((resolve, reject) => calls.set(id, { resolve, reject, build, of: scope() }));
+  return new Promise((resolve, reject) => {
+    calls.set(id, { resolve, reject, build, of: scope() });
+    onChange();
+  });
 }
 
 async function all(given, { maxConcurrency: limit } = {}) {

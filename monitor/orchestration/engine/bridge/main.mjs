@@ -6,7 +6,7 @@ import { unescape } from 'node:querystring';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import { hear, say } from './channel.mjs';
-import { answer, calls, cleanups, context, Halt } from './context.mjs';
+import { answer, calls, cleanups, context, Halt, watchCalls } from './context.mjs';
 import { isSdk, SDK } from './loader.mjs';
 import { unrecorded } from './replayable.mjs';
 
@@ -83,6 +83,16 @@ function rest() {
   say({ op: 'idle', sources: sources() });
   setImmediate(obey, hear());
 }
+
+// An interval would keep the event loop from ever emptying, so it counts only while no call waits.
+const intervals = new Set();
+const { setInterval: repeat } = globalThis;
+globalThis.setInterval = (work, ...rest) => {
+  const timer = repeat(work, ...rest);
+  intervals.add(calls.size ? timer.unref() : timer);
+  return timer;
+};
+watchCalls(() => intervals.forEach((timer) => (calls.size ? timer.unref() : timer.ref())));
 
 // A call that waits holds nothing open, so an empty event loop means that every branch waits.
 process.on('beforeExit', rest);
