@@ -87,7 +87,7 @@ class Soak:
         self.lost_races += [repr(each.exception()) for each in racing if each.exception()]
 
     def has_alerts_waiting(self):
-        return any(Path.home().glob(".local/state/babysit/outbox/**/*.json"))
+        return any(Path.home().glob(".local/state/babysit/outbox/*/[0-9]*.json"))
 
     def run(self, seconds, *, calm=False):
         end, chance = time.monotonic() + seconds, self.chance

@@ -66,7 +66,8 @@ class Racer:
         self.require("one answer", sorted(codes[:2]) == [0, 1])
         self.require("one approval", self.got("approved") == approved + 1)
         self.require("no restart of the living", codes[2] == 1)
-        self.require("each message once", [self.got(f"{word}-{n}") for n in "ab"] == [1, 1])
+        sent = [int(code == 0) for code in codes[3:]]  # one that finds the dialog open is refused
+        self.require("each message once", [self.got(f"{word}-{n}") for n in "ab"] == sent)
         self.race(("wait", self.session))
 
     def at_a_death(self, word):
