@@ -17,6 +17,7 @@ from monitor.workers.record import GONE, SILENT, STOPPED, UNREADABLE
 from monitor.workers.worker import Worker
 
 _QUOTED = 1500  # characters of a dialog, which leaves room within what push services take
+_NAMED = 8  # workers in one alert
 _NEXT_STEP = {
     "auth": "Log it in again, then send it a message.",
     "billing": "Add credit, then send it a message.",
@@ -44,11 +45,21 @@ def about(
             steps = [Suggestion("Go to it", command("jump", name)), Suggestion("Or answer", answer)]
     elif worker.state is State.COMPLETED and worker.reason == QUESTION:
         steps.append(Suggestion("Or reply", command("send", "-s", name, "TEXT")))
+    elif worker.state in (State.ERRORED, State.RATE_LIMITED) and worker.reason != "context":
+        steps.append(Suggestion("To go on", command("send", "-s", name, "Continue")))
     return text, tuple(steps)
 
 
+def after_an_outage(state: str, names: Sequence[str], server: Address) -> Suggestion:
+    if state != State.DEAD:
+        return Suggestion("Check it with", suggestions.tmux(server, "ls"))
+    operands = map(suggestions.operand, names[:_NAMED])
+    each = "; ".join(suggestions.babysit(server, "restart", "-s", name) for name in operands)
+    return Suggestion(f"To bring {'them' if names[1:] else 'it'} back", each)
+
+
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
 
 
 def _about_command(worker: Worker) -> tuple[str, tuple[Suggestion, ...]]:
@@ -85,10 +96,10 @@ def _about_agent(worker: Worker, now: Now, note: str | None) -> tuple[str, str]:
         case State.HUNG:
             return f'It has made no progress for {still} at "{activity}".', "Interrupt it or wait"
         case State.RATE_LIMITED:
-            return f'It says "{activity}".{tries} {_reset(record.resets_at, now)}', ""
+            return f'It says "{activity.rstrip(".")}".{tries} {_reset(record.resets_at, now)}', ""
         case State.ERRORED:
             step = _NEXT_STEP.get(worker.reason or "", "Send it a message to try again.")
-            return f'Its turn ended on "{activity}".{tries} {step}', ""
+            return f'Its turn ended on "{activity.rstrip(".")}".{tries} {step}', ""
         case State.QUEUED:
             return f"A message has waited {lasted} behind its turn.", "See why"
         case State.IDLE:

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from monitor.notify import suggestions, wording
-from monitor.notify.alert import UNWATCHED, Alert, Suggestion
+from monitor.notify import wording
+from monitor.notify.alert import UNWATCHED, Alert
 from monitor.remediation import answers, sentinels
 from monitor.remediation.policy import Due, next_raised
 from monitor.support.clock import Now
@@ -56,9 +56,10 @@ class Alerts:
     def outage(self, lost: Sequence[Identity], state: str, cause: str, now: Now) -> None:
         """One alert for all the workers that a failed server takes with it."""
         records, mark = self._fleet.records, Raised(now.awake, now.awake, 1)
-        text = f"{cause} Workers affected: {wording.listed([worker.name for worker in lost])}."
-        check = Suggestion("Check it with", suggestions.tmux(self._fleet.tmux.address, "ls"))
-        alert = Alert(now.wall, "tmux", state, text, (check,))
+        names = [worker.name for worker in lost]
+        text = f"{cause} Workers affected: {wording.listed(names)}."
+        step = wording.after_an_outage(state, names, self._fleet.tmux.address)
+        alert = Alert(now.wall, "tmux", state, text, (step,))
         with records.transaction():
             known = {worker.key: found for worker in lost if (found := records.get(worker.key))}
             earlier = [

@@ -252,7 +252,8 @@ class Fleet:
         if (known := self.records.get(key)) is None:
             self.forget(key)
             return None
-        record = self.records.update(key, lambda old: _gone(identity, old or known, now))
+        alone = key.startswith(f"{self.server}-")
+        record = self.records.update(key, lambda old: _gone(identity, old or known, now, alone))
         return replace(identity, session_lives=self.discovery.session_lives(record)), record, None
 
     def _next(self, identity: Identity, seen: Observation, now: Now, old: Record | None) -> Record:
@@ -291,11 +292,12 @@ class Fleet:
         return self._checkouts.get(folder, not_before, now.awake, of_ao=identity.ao is not None)
 
 
-def _gone(identity: Identity, record: Record, now: Now) -> Record:
+def _gone(identity: Identity, record: Record, now: Now, alone: bool) -> Record:
+    """An agent tidies up when its server dies too, so that counts only if it went `alone`."""
     path = record.status_file
     left = claude_status.read_status(path, record.process) if path else None
     crashed = left is not None and left.status in ("busy", "waiting")
-    tidied_up = record.had_status and bool(path) and not Path(path).exists()
+    tidied_up = alone and record.had_status and bool(path) and not Path(path).exists()
     return _under_its_name(
         identity, track_gone(record, now, was_in_a_turn=crashed, tidied_up=tidied_up)
     )

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from monitor.tmux import client, panes
-from tests.support.frames import DONE, ERRORED, IDLE, WORKING, claude, frame
+from tests.support.frames import DONE, ERRORED, IDLE, LIMITED, WORKING, claude, frame
 from tests.support.stage import eventually
 
 
@@ -154,8 +154,9 @@ def test_a_server_that_goes_down_is_one_alert_and_the_watch_goes_on(stage, rig):
     assert [each.tick(60) for each in (watch, other, watch, other)] == [None] * 4
     assert watch.alerts == other.alerts
     assert watch.alerts[0].startswith(
-        "tmux: DEAD — The tmux server is down. Workers affected: ao-1, ao-2."
+        "tmux: DEAD — The tmux server is down. Workers affected: ao-1, ao-2. To bring them back: "
     )
+    assert watch.alerts[0].count(" restart -S ") == 2
     for name in ("ao-1", "ao-2"):
         stage.show(name, IDLE)
     assert watch.tick() is None
@@ -184,6 +185,21 @@ def test_a_server_that_ends_with_its_last_finished_worker(stage, rig):
     stage.close()
     watch.tick()
     assert (watch.tick(11).exit_code, watch.alerts) == (0, [])
+
+
+@pytest.mark.parametrize("server_too", [False, True])
+def test_an_agent_that_tidies_up_as_its_server_dies_is_still_missed(server_too, stage, rig, home):
+    stage.show("other")
+    pane = stage.show("ao-1", LIMITED)
+    (status := home / f".claude/sessions/{pane.pid}.json").parent.mkdir(parents=True)
+    status.write_text(f'{{"pid": {pane.pid}, "status": "idle"}}')
+    watch = rig()
+    watch.tick()
+    status.unlink()
+    stage.tmux(*(["kill-server"] if server_too else ["kill-pane", "-t", pane.id]))
+    watch.tick(), watch.tick(5)
+    assert any("affected: ao-1" in alert for alert in watch.alerts) is server_too
+    assert not any(alert.startswith("ao-1: DEAD") for alert in watch.alerts)
 
 
 def test_a_server_that_does_not_answer(stage, rig, monkeypatch):
