@@ -62,7 +62,7 @@ rules:
     state: COMPLETED
   - id: answer-with-its-top-off-screen  # and so its spinner
     region: turn
-    match: '\A {3}'
+    match: '\A(?: {3}\S| {4,6}\d+\. )'  # numbers are aligned on the right
     also: [{region: input}]
     state: COMPLETED
     unsure: true

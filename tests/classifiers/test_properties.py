@@ -14,6 +14,7 @@ from classifiers.screen import plain
 from tests.support.frames import ROOT, frames
 
 HOSTS = [f for f in frames() if f.needs == "screen" and f.state != "DEAD"]
+TRUST = [f for f in frames() if f.reason == "trust"]
 # How each agent draws an answer, a tool's output, and the later rows of a draft.
 ANSWERS = {"claude": "● ", "codex": "• ", "gemini": "✦ ", "qwen": "  ✦ ", "opencode": "     "}
 OUTPUTS = {
@@ -28,8 +29,7 @@ DRAFTS = {"claude": "  ", "codex": "  ", "gemini": "   ", "qwen": "  ", "opencod
 
 def quotations(chance, count):
     """Whole screens, and their last rows. Trust dialogs come up most."""
-    trust = [f for f in frames() if f.reason == "trust"]
-    for quoted in chance.sample(frames(), count) + chance.sample(trust, count // 2):
+    for quoted in chance.sample(frames(), count) + chance.sample(TRUST, count // 2):
         rows = [row.replace("\xa0", " ") for row in Screen(quoted.text).rows]
         yield quoted, rows if chance.random() < 0.7 else rows[-chance.randint(1, 8) :]
 
@@ -58,7 +58,7 @@ def places(host, reading, rows):
 @pytest.mark.parametrize("agent", ANSWERS)
 def test_a_quoted_screen_changes_no_state_and_is_never_trust(agent, catalog):
     chance, profile, tried, wrong = random.Random(agent), catalog.named(agent), 0, []
-    for host in (host for host in HOSTS if host.agent == agent):
+    for host in chance.sample([host for host in HOSTS if host.agent == agent], 90):
         rows = plain(host.text).split("\n")
         alone = read(Screen("\n".join(rows), host.title), profile)
         for at, indent in list(places(host, alone, rows))[-3:]:

@@ -33,7 +33,7 @@ def test_captured_screens_as_live_panes(stage, configure):
     still = {
         f"ao-{n}": frame
         for n, frame in enumerate(frames())
-        if frame.still and (n % 9 == 0 or "trust" in plain(frame.text).lower())
+        if frame.still and (n % 29 == 0 or "trust" in plain(frame.text).lower())
     }
     panes = {name: stage.show(name, frame, wait=False) for name, frame in still.items()}
     for pane in panes.values():

@@ -80,7 +80,7 @@ def gone(stage):
 
 
 def test_tasks_in_one_folder_take_turns_across_runs_too(briefs):
-    edit = "n=$(cat count); sleep 1; echo $((n + 1)) > count"
+    edit = "n=$(cat count); sleep 0.5; echo $((n + 1)) > count"
     Path("count").write_text("0")
     first = begin(f"await ctx.parallel.map('ab', lambda _: ctx.task(job, {edit!r}))")
     second = Flow.create("--process-id", "p", "--entry", "main.py")

@@ -28,7 +28,7 @@ def test_the_text_lines(home):
     assert heading == "[task:list] pending=1"
     assert re.fullmatch(rf"- {effect} \[agent requested] first[^\x1b]*line \(taskId=ask\)", line)
     assert re.fullmatch(
-        rf"\[run:events] count=1\n#0002 \S+Z EFFECT_REQUESTED effectId={effect}\n",
+        rf"\[run:events] count=1\n#0002 \S+Z EFFECT_REQUESTED effectId={effect} label=first line\n",
         run.text("run:events", "--reverse", "--limit", 1),
     )
     assert run("run:events", "--filter-type", "run_created")["count"] == 1

@@ -5,24 +5,22 @@ import json
 import random
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
 
 from monitor.orchestration.store.run import Run
-from tests.support.runs import Flow, answer, babysitter, begin, files, write_process
+from tests.support import forking
+from tests.support.runs import BABYSITTER, Flow, answer, babysitter, begin, files, write_process
 
-FAULTS = Path(__file__).with_name("faults.py")
 OK = "--status", "ok", "--value-inline"
 
 
 def faults(how, *words):
     """Runs the command once for each of its write steps, failing there."""
     for step in itertools.count(1):
-        command = [sys.executable, FAULTS, how, str(step), *words]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        done = forking.run(BABYSITTER, words, fault=(how, step))
         if "fault injected" not in done.stderr:
             assert step > 10
             return

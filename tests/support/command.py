@@ -6,21 +6,21 @@ import sys
 import threading
 from pathlib import Path
 
+from tests.support import forking
 from tests.support.stage import eventually
 
 BABYSIT = Path(sys.executable).with_name("babysit")
+# These start processes that inherit from them, so they are run as the installed program.
+_NEED_A_PROCESS = {"--", "run", "restart", "r", "--detach", "demo"}
 
 
 def babysit(*words, code=0, timeout=60, **options):
-    if "input" not in options:
-        options.setdefault("stdin", subprocess.DEVNULL)
-    done = subprocess.run(
-        [BABYSIT, *map(str, words)],
-        capture_output=True,
-        encoding="utf-8",
-        timeout=timeout,
-        **options,
-    )
+    if options.keys() <= {"input", "cwd"} and _NEED_A_PROCESS.isdisjoint(words):
+        done = forking.run(BABYSIT, words, timeout=timeout, **options)
+    else:
+        given = {} if "input" in options else {"stdin": subprocess.DEVNULL}
+        how = {"capture_output": True, "encoding": "utf-8", "timeout": timeout} | given | options
+        done = subprocess.run([BABYSIT, *map(str, words)], **how)
     assert "Traceback" not in done.stderr, done.stderr
     assert code is None or done.returncode == code, done.stdout + done.stderr
     return done

@@ -7,6 +7,7 @@ import textwrap
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support import forking
 from tests.support.stage import eventually
 
 BABYSITTER = Path(sys.executable).with_name("babysitter")
@@ -23,8 +24,11 @@ async def process(inputs, ctx):
 
 
 def babysitter(*words, code=0, **options):
-    command = [BABYSITTER, *map(str, words)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60, **options)
+    if options.keys() <= {"input", "cwd"}:
+        done = forking.run(BABYSITTER, words, **options)
+    else:
+        command = [BABYSITTER, *map(str, words)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60, **options)
     assert "Traceback" not in done.stderr, done.stderr
     assert code is None or done.returncode == code, done.stdout + done.stderr
     return done

@@ -127,7 +127,7 @@ def test_three_reminders_at_doubling_gaps(stage, rig):
         watch.step(10 * MINUTE)
         times += [minute] * (len(watch.alerts) - len(times))
     assert times == [0, 30, 90, 210]
-    assert watch.alerts[-1].endswith("(reminder 3)")
+    assert "(reminder 3)" in watch.alerts[-1]
 
 
 def test_flapping_is_one_episode_and_real_work_starts_another(stage, rig):

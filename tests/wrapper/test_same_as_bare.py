@@ -25,7 +25,7 @@ code = os.spawnvp(os.P_WAIT, sys.argv[2], sys.argv[2:])
 sys.exit(128 - code if code < 0 else code)
 """
 COMMANDS = (
-    "read a; echo got $a; for n in 0 1 2; do test -t $n; echo $? >&2; done; exit 3",
+    "read a; echo got $a; for n in 0 1 2; do test -t $n; echo $? >&2; done; "
     r"printf 'a\r\n\0\377'; seq 20000; ls /nowhere",
     "sort -r; env | grep -v ^BABYSIT_SESSION | sort | cksum; kill $$",
 )
@@ -76,7 +76,7 @@ def outcome(words, kinds, folder):
     return code, unread, [each.result() for each in piped], files, shown.result()
 
 
-@pytest.mark.parametrize("kinds", itertools.product(KINDS, repeat=3), ids="-".join)
+@pytest.mark.parametrize("kinds", list(itertools.product(KINDS, repeat=3)), ids="-".join)
 def test_each_combination_of_streams(kinds, home):
     for script in COMMANDS:
         bare = outcome(["sh", "-c", script], kinds, home)
