@@ -26,6 +26,7 @@ bench: setup
 	$(BIN)/python -m benchmarks.snapshot
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.recovery
 	$(BIN)/python -m benchmarks.worst_screens
 	$(BIN)/python -m benchmarks.wrapper
 	scripts/install-sdk

@@ -31,6 +31,7 @@ watch ao-0 --once
 watch-all --once
 pr fix/cart --once
 driver --log ci.log --check test
+-q -- true
 jump
 alerts WATCH
 history

@@ -1,6 +1,7 @@
 """Tells whether a name means a wrapped command or a tmux worker."""
 
-from monitor.errors import BabysitError, TmuxError
+from monitor.errors import BabysitError
+from monitor.support.programs import find_program
 from monitor.tmux.address import Address
 from monitor.wrapper import sessions
 
@@ -14,7 +15,7 @@ def target(name: str, server: Address) -> sessions.Session | str:
     if name.startswith(TMUX):
         return name.removeprefix(TMUX)
     session = sessions.find(name)
-    if session and name in worker_names(server):
+    if session and name in worker_names(server, name):
         raise BabysitError(
             f"{name!r} is both a wrapped command and a tmux worker. "
             f"Say {COMMAND}{name} or {TMUX}{name}."
@@ -22,13 +23,13 @@ def target(name: str, server: Address) -> sessions.Session | str:
     return session or name
 
 
-def worker_names(server: Address) -> set[str]:
-    """The names of its sessions, and their ao ids. Empty if there is no answer."""
-    if not server.socket.exists():
+def worker_names(server: Address, ending: str = "") -> set[str]:
+    """The names of its sessions that end so, and their ao ids. Empty if there is no answer."""
+    every = _listed(server, "list-sessions", "-F", "#S") if server.socket.exists() else []
+    if not (names := [name for name in every if name.endswith(ending)]):
         return set()
     from monitor.observe.ao import id_in
 
-    names = _listed(server, "list-sessions", "-F", "#S")
     return {*names, *filter(None, map(id_in, names))}
 
 
@@ -37,9 +38,12 @@ def window_names(server: Address) -> list[str]:
 
 
 def _listed(server: Address, *words: str) -> list[str]:
-    from monitor.tmux.client import Tmux
+    """Without libtmux, which takes longer to import than a wrapped command's `status` to run."""
+    import subprocess
 
+    command = [find_program("tmux") or "tmux", "-u", *server.options, *words]
     try:
-        return Tmux(server).run(*words).splitlines()
-    except TmuxError:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=5)
+    except (OSError, subprocess.TimeoutExpired):
         return []
+    return done.stdout.decode(errors="replace").splitlines()

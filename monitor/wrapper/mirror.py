@@ -11,7 +11,7 @@ from io import FileIO
 
 from monitor.wrapper.log import CHUNK
 
-STALLED_AFTER = 0.5
+STALLED_AFTER, _MOMENT = 0.5, 0.005
 _MOST_IN_MEMORY = 8 << 20
 
 
@@ -79,14 +79,15 @@ class Mirror:
             self.backlog.appendleft(rest)
 
     def _write(self, data: bytes) -> int:
-        written = 0
+        """A reader that keeps up is waited for a moment, which costs less than a backlog."""
+        written, view, until = 0, memoryview(data), time.monotonic() + _MOMENT
         try:
             while written < len(data) and not self.broken:
-                if self._gulp and not select.select((), (self.descriptor,), (), 0)[1]:
-                    break
-                written += os.write(
-                    self.descriptor, data[written : written + (self._gulp or len(data))]
-                )
+                if written or self._gulp:
+                    patience = until - time.monotonic() if written else 0
+                    if not select.select((), (self.descriptor,), (), max(patience, 0))[1]:
+                        break
+                written += os.write(self.descriptor, view[written:][: self._gulp])
         except BlockingIOError:
             pass
         except OSError as error:

@@ -12,8 +12,8 @@ from monitor.wrapper.log import CHUNK, LogWriter
 from monitor.wrapper.mirror import STALLED_AFTER, Mirror
 from monitor.wrapper.streams import Streams
 
-_READS_A_TURN = 64
-_READS_TO_DRAIN = 1024  # more than a PTY or a pipe can hold
+_READS_A_TURN = 8
+_READS_TO_DRAIN = 64  # more than a PTY or a pipe can hold
 
 
 class Relay:
@@ -106,6 +106,9 @@ class Relay:
                 if data is not None:
                     self._end(source)
                 return
+            # A PTY gives 4 kB at a time, and each write costs more than a read.
+            while len(data) < CHUNK and (more := _taken_from(source)):
+                data += more
             if cooked and data.endswith(b"\r"):  # it may be half of a line end
                 data += _taken_from(source, 1) or b""
             in_log = log.write(data) and not (cooked or self.log_is_shared)

@@ -358,9 +358,10 @@ def test_help_and_misuse():
     babysit("--", code=2), babysit("status", code=1)
 
 
-def test_the_quick_commands_import_little():
+def test_the_quick_commands_import_little(stage):
+    stage.show("ao-1")
     detach("cat")
-    for command in ("status", "log", "send hello", "kill"):
+    for command in ("status -s ci", "log", "send hello", "kill"):
         words = [sys.executable, "-X", "importtime", BABYSIT, *command.split()]
         imports = subprocess.run(words, capture_output=True, text=True, check=True).stderr
         assert not [name for name in ("libtmux", "yaml", "msgspec", "psutil") if name in imports]

@@ -1,7 +1,5 @@
 """The `run:` commands that only look."""
 
-import os
-
 import click
 
 from monitor.orchestration import views
@@ -15,7 +13,7 @@ from monitor.orchestration.cli.common import (
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import locate
 from monitor.orchestration.store.journal import Event
-from monitor.orchestration.store.ledger import BREAKPOINT, FOR_AGENTS
+from monitor.orchestration.store.ledger import BREAKPOINT
 from monitor.orchestration.store.run import Run
 from monitor.orchestration.store.values import JsonObject
 
@@ -46,9 +44,7 @@ def status(options: Options, name: str) -> None:
 
 
 def _workers(run: Run) -> list[JsonObject]:
-    """tmux is asked, and its code loaded, only if a driver has given out a task."""
-    theirs = (effect for effect in run.ledger.pending.values() if effect.kind in FOR_AGENTS)
-    if not any(os.access(f"{run.folder}/tasks/{each.id}/worker.json", os.F_OK) for each in theirs):
+    if not any(map(run.has_worker, run.ledger.pending.values())):
         return []
     from monitor.orchestration.drive.whereabouts import workers_of
 

@@ -9,7 +9,7 @@ import msgspec
 from monitor.orchestration.drive.worktrees import Worktree
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store.ledger import Effect
-from monitor.orchestration.store.run import Run
+from monitor.orchestration.store.run import WORKER, Run
 from monitor.orchestration.store.values import JsonObject, decode_file
 from monitor.orchestration.tasks import results
 from monitor.orchestration.tasks.results import Result
@@ -79,4 +79,4 @@ def discard(path: Path) -> None:
 
 
 def _ref(effect: Effect) -> str:
-    return f"{results.task_folder(effect)}/worker.json"
+    return f"{results.task_folder(effect)}/{WORKER}"

@@ -59,6 +59,8 @@ class DriveLoop:
                 stack.enter_context(locks.held(private_folder(run.folder / "tasks"), 0))
             except TimeoutError:
                 raise RunError("RUN_LOCKED", f"{run.folder} is already being driven.") from None
+            run.is_driven = True
+            stack.callback(run.update_cache)
             for close in (self._notices.close, self._pool.close, *(h.close for h in self._helpers)):
                 stack.callback(close)
             self._engine = None if run.ledger.ending else Engine(run, self._hooks)
@@ -119,6 +121,8 @@ class DriveLoop:
             while self._pool.collect(patience):
                 patience = 0
             run.refresh()
+            if run.head is head:
+                run.update_cache()
             self._notices.step()
         return True
 

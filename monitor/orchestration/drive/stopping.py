@@ -4,7 +4,7 @@ import shlex
 import time
 from collections.abc import Sequence
 
-from monitor.orchestration.store.ledger import FOR_AGENTS, RUNNABLE, Effect
+from monitor.orchestration.store.ledger import RUNNABLE, Effect
 from monitor.orchestration.store.run import Run
 from monitor.orchestration.tasks import orphans, results
 from monitor.support import locks
@@ -22,7 +22,7 @@ def stop(run: Run, effects: Sequence[Effect]) -> list[str]:
     """Returns sentences on what was done, and on what is left."""
     unfinished = [effect for effect in effects if effect.kind in RUNNABLE and effect.unfinished]
     said = [line for effect in unfinished if (line := _end_task(run, effect))]
-    if given_out := [effect for effect in effects if effect.kind in FOR_AGENTS]:
+    if given_out := [effect for effect in effects if run.has_worker(effect)]:
         from monitor.orchestration.drive.whereabouts import dismiss
 
         said += dismiss(run, given_out)

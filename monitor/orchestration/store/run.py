@@ -10,12 +10,13 @@ from pathlib import Path
 from monitor.orchestration.errors import RunError
 from monitor.orchestration.store import cache, disk, journal, places
 from monitor.orchestration.store.journal import Event
-from monitor.orchestration.store.ledger import Effect, Ledger
+from monitor.orchestration.store.ledger import FOR_AGENTS, Effect, Ledger
 from monitor.orchestration.store.values import Json, JsonObject, decode, digest, encode
 from monitor.support import locks
 
 LAYOUT = "2026.01-storage-preview"
 BARE = "bare-run"
+WORKER = "worker.json"
 OUTPUT, KEPT_OUTPUT = "state/output.json", "output.json"
 
 
@@ -35,7 +36,8 @@ class Run:
         self.events: list[Event] = []  # those read or written so far
         self.unannounced: list[Event] = []  # those that we wrote, until their hooks have run
         self._wakes: dict[str, float] = {}
-        self._cached_at = float("-inf")
+        self.is_driven = False  # then whoever drives it calls `update_cache` at each pause
+        self._cached_at, self._cache_lags = float("-inf"), False
         cached = summary["head"][0] if summary else None
         self._catch_up(cached)
         if cached and not whole:
@@ -76,14 +78,13 @@ class Run:
         """Become the only writer, with every event so far in the ledger."""
         with disk.run_lock(self.folder):
             self.refresh()
-            head = self.head
             try:
                 yield
             finally:
                 # A cache costs as much as there is pending, and one that lags is still of use.
-                cheap = len(self.ledger.pending) < 50 or time.monotonic() > self._cached_at + 1
-                if cheap and (self.head is not head or self.cache_problem):
-                    self.save_cache()
+                cheap = len(self.ledger.pending) < 50 and not self.is_driven
+                if cheap or time.monotonic() > self._cached_at + 1:
+                    self.update_cache()
 
     def append(self, type_: str, data: JsonObject) -> Event:
         """Call this inside `locked`."""
@@ -94,6 +95,7 @@ class Run:
         self.ledger.sealed_at = journal.sealed_at(self.folder, event)
         self.events.append(event)
         self.unannounced.append(event)
+        self._cache_lags = True
         return event
 
     def store(self, ref: str, value: Json) -> str:
@@ -106,8 +108,12 @@ class Run:
         data = disk.read(self.folder, ref, expected)
         return json.loads(data) if expected else decode(data, ref)
 
+    def update_cache(self) -> None:
+        if self._cache_lags or self.cache_problem:
+            self.save_cache()
+
     def save_cache(self) -> bool:
-        self.cache_problem, self._cached_at = "", time.monotonic()
+        self.cache_problem, self._cached_at, self._cache_lags = "", time.monotonic(), False
         return cache.save(self.folder, self.ledger)
 
     def effect(self, id_: str) -> Effect:
@@ -122,6 +128,11 @@ class Run:
         if ref := task.get("inputsRef") or effect.request.get("inputsRef"):  # the SDK's, if large
             task["inputs"] = self.load(ref, blob_digest(ref))
         return task
+
+    def has_worker(self, effect: Effect) -> bool:
+        """Whether a driver has given it to one. Only then need tmux's code be loaded."""
+        path = f"{self.folder}/tasks/{effect.id}/{WORKER}"
+        return effect.kind in FOR_AGENTS and os.access(path, os.F_OK)
 
     def wake_time(self, sleep: Effect) -> float:
         if sleep.id not in self._wakes:
