@@ -10,7 +10,7 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -n 4
+	$(BIN)/pytest -n 6 --dist worksteal -rs
 
 test-agents: setup
 	scripts/install-sdk

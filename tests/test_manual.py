@@ -41,5 +41,8 @@ def test_every_link_leads_somewhere():
         for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
             target = (page.parent / name).resolve() if name else page
             headings = re.findall(r"^#+ (.+)", PAGES.get(target, ""), re.MULTILINE)
-            anchors = {"", *(heading.lower().replace(" ", "-") for heading in headings)}
+            anchors = {
+                "",
+                *(heading.lower().replace(" ", "-").replace("'", "") for heading in headings),
+            }
             assert target.exists() and anchor in anchors, (page.name, name, anchor)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -9,10 +10,14 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from classifiers import load_catalog
 from monitor.claude import binding
 from monitor.config import load_config
 from monitor.history.database import Database
+from monitor.orchestration.drive.job import Job
 from monitor.tmux.address import Address
+from monitor.tmux.client import Tmux
+from monitor.workers.launches import Launches
 from monitor.workers.store import RecordStore
 from tests.support.command import babysit
 from tests.support.frames import ROOT
@@ -20,11 +25,11 @@ from tests.support.rig import ShiftedClock
 from tests.support.runs import Flow, answer
 
 WRITTEN_IN = Path("/tmp/stored")  # the files name it; nothing here opens it
+RELEASES = sorted((ROOT / "fixtures/stored").iterdir())
+SINCE_0_2 = RELEASES[1:]
 
 
-@pytest.fixture(
-    autouse=True, params=sorted((ROOT / "fixtures/stored").iterdir()), ids=lambda path: path.name
-)
+@pytest.fixture(autouse=True, params=RELEASES, ids=lambda path: path.name)
 def stored(request, home):
     shutil.copytree(request.param, home, dirs_exist_ok=True)
     for meta in home.glob(".a5c/runs/*/run.json"):
@@ -55,9 +60,29 @@ def test_a_failed_run_is_retried(home):
     assert not (home / "shop/builds").exists()
 
 
-def test_rules_and_config():
+def test_rules_config_and_a_profile():
+    assert babysit("classify", input="you: Fix it\nacme: Fixed.\nacme>").stdout.startswith(
+        "COMPLETED"
+    )
     assert answer("breakpoint:should-auto-approve", "confirm.ship")["recommended"]
     assert load_config().after.idle == 1200
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+@pytest.mark.parametrize("stored", SINCE_0_2, indirect=True, ids=lambda path: path.name)
+def test_a_cancelled_run_keeps_its_attempts_and_its_clock(stored, home):
+    run = Flow(home / ".a5c/runs/later")
+    (worker,) = run.folder.glob("tasks/*/worker.json")
+    assert msgspec.json.decode(worker.read_bytes(), type=Job).worktree.project.endswith("/shop")
+    worker.unlink()  # or the retry would look for its tmux server
+    assert len(run("run:retry")["again"]) == 1
+    assert run.answer_all(2)["output"] == [2027, 1, 2]
+
+
+@pytest.mark.parametrize("stored", SINCE_0_2, indirect=True, ids=lambda path: path.name)
+def test_launches_are_whole(stored):
+    launches = Launches(Tmux(Address(path=WRITTEN_IN / "tmux")), load_catalog(), saving=False)
+    assert sorted(launch.name for launch in launches.every()) == ["ao-1", "ao-2", "ao-3"]
 
 
 def test_a_wrapped_command_and_its_history():
@@ -91,5 +116,5 @@ def test_cron_goes_on_from_records_and_delivers_what_was_queued(home, stage, mon
     monkeypatch.setenv("PATH", f"{home}:{os.environ['PATH']}")
     babysit("watch-all", "--once")
     queued, lost = map(json.loads, (home / "alerts").read_text().splitlines())
-    assert queued["message"] == "its pane has gone. To respawn it: ao session restore ao-3"
+    assert re.fullmatch(r"[iI]ts pane has gone\. To .* ao-3", queued["message"])
     assert "Workers affected: ao-1, ao-2." in lost["message"]

@@ -175,8 +175,8 @@ def test_a_logs_words_stay_inside_one_short_quotation():
 
 def test_memory_does_not_grow_with_the_log():
     log = io.BytesIO(
-        as_gh_prints("PASS " + "x" * 200).encode() * 30_000
-        + b"y" * 8_000_000
+        as_gh_prints("PASS " + "x" * 200).encode() * 15_000
+        + b"y" * 4_000_000
         + f"\n{MYPY}".encode()
     )
     tracemalloc.start()

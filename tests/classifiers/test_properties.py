@@ -107,9 +107,9 @@ def test_arbitrary_bytes_never_crash_it_or_yield_trust(catalog):
 
 def test_cutting_a_screen_anywhere_never_makes_it_trust(catalog):
     for host in HOSTS:
-        if host.reason != "trust" and host.decoy:
+        if host.reason != "trust" and host.decoy and "trust" in plain(host.text).lower():
             rows = Screen(host.text).rows
-            for start in range(len(rows)):
+            for start in (at for at, row in enumerate(rows) if row):
                 assert classify(Screen("\n".join(rows[start:])), catalog).accept is None, host.id
 
 

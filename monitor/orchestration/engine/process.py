@@ -33,8 +33,8 @@ def load_failed(why: str) -> RunError:
 
 
 def is_users_code(path: str) -> bool:
-    libraries = map(sysconfig.get_path, ("stdlib", "purelib"))
-    return not path.startswith((f"{__file__.rsplit('/', 3)[0]}/", "<", *libraries))
+    ours = [f"{__file__.rsplit('/', 4)[0]}/{name}/" for name in ("monitor", "classifiers")]
+    return "-packages/" not in path and not path.startswith(("<", sysconfig.get_path("stdlib"), *ours))
 
 
 def explain(error: BaseException) -> str:

@@ -40,23 +40,24 @@ def remote(host: Host) -> list[Row]:
 
 class WaitingRuns:
     def __init__(self) -> None:
-        self._ended: set[Path] = set()
+        self._ended: dict[Path, int] = {}  # when its journal last changed; a retry reopens a run
 
     def __call__(self) -> list[Row]:
-        folders = set(locate.every(locate.runs_folders(None))) - self._ended
-        return [row for folder in folders if (row := self._row(folder))]
+        return list(filter(None, map(self._row, locate.every(locate.runs_folders(None)))))
 
     def _row(self, folder: Path) -> Row | None:
         try:
+            if self._ended.get(folder) == (changed := (folder / "journal").stat().st_ctime_ns):
+                return None
             run = Run(folder, whole=False)
             if run.ledger.ending:
-                self._ended.add(folder)
+                self._ended[folder] = changed
             if run.ledger.state != "waiting":
                 return None
             pending = list(run.ledger.pending.values())
             asks = next((effect for effect in pending if effect.kind == BREAKPOINT), None)
             question = question_of(run, asks) if asks else None
-        except RunError:
+        except (RunError, OSError):
             return None  # run:list shows it as damaged
         lines = [f"Run {run.id} of {run.process_id}, in {run.workspace}, waits for:"]
         lines += [f"  {effect.kind}: {effect.label}" for effect in pending[:20]]
