@@ -91,6 +91,25 @@ def test_the_skill_gets_its_arguments_and_its_command_works(launch, model, stage
     assert re.search("ao-2 +RATE-LIMITED", json.dumps(model.requests[1]))
 
 
+def test_yolo_approves_its_own_breakpoints(launch, model, home, repository):
+    cleared, _ = isolated("claude", home / "dev", model)
+    allow_shell(home / "dev")
+    command = [*cleared, BABYSITTER, "harness:install-plugin", "claude-code"]
+    subprocess.run(command, check=True, timeout=90)
+    write_process("return await ctx.breakpoint('Build it?')", repository / "main.py")
+    create = "babysitter run:create --process-id p --entry main.py --run-id r1 --approve-all"
+    model.will("Working.", command=f"{create} && babysitter run:drive r1 --no-wait --json")
+    answered = model.will("Done.")
+    agent = launch("claude")
+    with Running("watch", "ao-1") as watch:
+        past_the_trust_dialog(watch, agent)
+        agent.say("/babysitter:yolo build the cart")
+        assert answered.asked.wait(60)
+    assert "`build the cart`" in json.dumps(model.requests[0])
+    assert "--harness claude-code --approve-all" in json.dumps(model.requests[0])
+    assert Flow(home / "dev/.a5c/runs/r1")("run:iterate")["output"]["approved"]
+
+
 def test_the_repository_is_a_marketplace(model, home):
     cleared, _ = isolated("claude", home / "dev", model)
     for words in (("marketplace", "add", ROOT), ("install", "babysitter@babysit")):

@@ -132,6 +132,27 @@ def test_a_breakpoint_is_answered_and_a_command_is_shown(stage, home, monkeypatc
     assert run.settle()["output"] == {"approved": True}
 
 
+def test_a_retried_runs_breakpoint_is_shown_and_its_option_chosen(
+    stage, home, monkeypatch, configure
+):
+    configure()
+    monkeypatch.chdir(home)
+    asked = {"question": "Ship it?", "summary": "Two files", "options": ["Approve", "Revise"]}
+    run = begin(f"return await ctx.breakpoint({asked})", "--run-id", "r1")
+    run.pending()
+    run("run:cancel")
+    top = Dashboard(stage)
+    top.expect("No workers")
+    run("run:retry")
+    run.pending()
+    top.expect("summary: Two files\nShip it?\n1. Approve\n2. Revise")
+    top.press("2")
+    top.expect("an option's number")
+    top.press("End", ": smaller", "Enter")
+    top.expect("r1: rejected")
+    assert run.settle()["output"]["option"] == "Revise"
+
+
 def test_the_tmux_conf_lines(stage, person, monkeypatch, rig):
     monkeypatch.setenv("PATH", str(BABYSIT.parent), prepend=":")
     panes = [stage.show(name, WORKING) for name in ("ao-1", "ao-2", "ao-3")]

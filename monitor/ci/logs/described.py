@@ -20,6 +20,7 @@ class Report(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     tool: str
     starts: str
+    holds: str = ""  # text in that line, which spares most lines the pattern
     files: str = ""  # in the path
     next: str | None = None  # the first row after it that is not blank
     later: str | None = None  # some row after it
@@ -42,26 +43,30 @@ def _loaded() -> list[Report]:
 
 
 REPORTS = _loaded()
-# The starts that do not hold `path:line`, which is looked for anyway.
-OTHER_STARTS = "|".join(
-    re.sub(r"\(\?P<\w+>", "(?:", each.starts)
+# Worth trying on a line that has no `path:line`.
+SIGNS = "|".join(
+    re.escape(each.holds)
+    if each.holds
+    else "^(?:" + re.sub(r"\(\?P<\w+>", "(?:", each.starts) + ")"
     for each in REPORTS
     if "):(?P<line>" not in each.starts
 )
 
 
 def described(log: Window) -> Failure | None:
-    return next(filter(None, (_read(report, log) for report in REPORTS)), None)
+    likely = (report for report in REPORTS if report.holds in log.line)
+    return next(filter(None, (_read(report, log) for report in likely)), None)
 
 
 def _read(report: Report, log: Window) -> Failure | None:
     if (first := pattern(report.starts).match(log.line)) is None:
         return None
-    ends = pattern(report.until).match
-    rows = [row for row in takewhile(lambda row: not ends(row), log.after(_ROWS)) if row]
     found: list[re.Match[str] | None] = [first]
     if report.next:
-        found.append(pattern(report.next).match(rows[0]) if rows else None)
+        found.append(pattern(report.next).match(next(filter(None, log.after(_ROWS)), "")))
+    ends = pattern(report.until).match
+    below = () if None in found else log.after(_ROWS)
+    rows = [row for row in takewhile(lambda row: not ends(row), below) if row]
     if report.later:
         found.append(next(filter(None, map(pattern(report.later).search, rows)), None))
     if None in found:

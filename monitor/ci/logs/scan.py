@@ -20,9 +20,8 @@ _STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z ?")
 _MARKER = re.compile(r"##\[(?:error|warning|notice)\]")
 _SPELT_COLOUR = re.compile(r"\^\[(?:\[[\d;]*[mK]|]8;.*?\^\[\\)")  # gh may spell an escape out
 _WORTH_READING = re.compile(
-    rf"^(?:{described.OTHER_STARTS})|^[\w./-]+:\d|"
-    r"\.\w{1,8}[:(]\d|^(?:_|===|::error|Traceback|panic: |##\[)"
-    r"|^ *(?:\d+:\d|●|FAIL|--- FAIL)|too many warnings"
+    r"\.\w{1,8}[:(]\d|^[\w./-]+:\d|^(?:_|===|::error|Traceback|panic: |##\[)"
+    r"|^ *(?:\d+:\d|●|FAIL|--- FAIL)|too many warnings|" + described.SIGNS
 )
 Reader = Callable[[Window], Failure | None]
 _READERS: tuple[Reader, ...] = (

@@ -8,35 +8,43 @@ fragments:
 
 tools:
   - tool: maven
+    holds: '.java:['
     starts: '(?:\[ERROR\] |Error:  )(?P<path>\S.{0,300}?\.java):\[(?P<line>\d+)(?:,\d+)?\] (?:error: )?(?P<text>.+)'
     adds: '%{symbol}'
     verify: mvn -B test-compile
   - tool: maven
+    holds: ' <<< '
     starts: '(?:\[ERROR\] |Error:  )?(?!Tests run:)(?P<test>\S.*?)(?: --)? +Time elapsed: .* <<< (?:FAILURE|ERROR)!$'
     next: '%{thrown}'
     frames: '%{jvm}'
     verify: mvn -B test
   - tool: gradle
-    starts: '(?P<test>\S.* > .+) FAILED$'
+    holds: ' FAILED'
+    starts: '(?=.* > )(?P<test>\S.*) FAILED$'
     next: ' +(?P<text>(?:[\w$]+\.)*(?P<code>[\w$]+)) at %{place}'
     verify: ./gradlew test
   - tool: gradle  # with exceptionFormat 'full'
-    starts: '(?P<test>\S.* > .+) FAILED$'
+    holds: ' FAILED'
+    starts: '(?=.* > )(?P<test>\S.*) FAILED$'
     next: ' +%{thrown}'
     frames: '%{jvm}'
   - tool: gradle
+    holds: '.java:'
     starts: '%{place}: error: (?P<text>.+)'
     files: '\.java$'
     later: '^FAILURE: Build '
     adds: '%{symbol}'
   - tool: gradle
+    holds: '.kt'
     starts: 'e: (?:file://)?%{place}:\d+:? (?P<text>.+)'
   - tool: javac
+    holds: '.java:'
     starts: '%{place}: error: (?P<text>.+)'
     files: '\.java$'
     adds: '%{symbol}'
 
   - tool: playwright
+    holds: ' › '
     starts: ' +\d+\) (?:\[.+?\] › )?\S+:\d+:\d+ › (?P<test>.+?)[ ─]*$'
     next: ' +(?:Error: )?(?P<text>(?:(?P<code>\w+Error)\b)?.+)'
     frames: ' +at (?:.*? \()?(?:file://)?%{place}:\d+\)?$'
@@ -45,22 +53,27 @@ tools:
     code: AssertionError
     verify: npx playwright test
   - tool: biome
+    holds: ' ━'
     starts: '%{place}:\d+ (?:\S+/)?(?P<code>\w+) [ A-Z]*━'
     next: ' +[×✖] (?P<text>.+)'
     verify: npx biome check .
   - tool: biome
+    holds: ' format ━'
     starts: '(?P<path>\S+) (?P<code>format) ━'
     next: ' +[×✖] (?P<text>.+)'
     later: '^ +(?P<line>\d+) +│ [-+] '
   - tool: prettier
+    holds: '[error] '
     starts: '\[error\] (?P<path>\S+): (?P<text>(?P<code>SyntaxError): .*) \((?P<line>\d+):\d+\)'
     verify: npx prettier --check .
   - tool: prettier  # it names no line
+    holds: '[warn] '
     starts: '\[warn\] (?P<path>\S+\.\w+)$'
     later: '^\[warn\] (?P<text>Code style issues found)'
     code: format
 
   - tool: pyright
+    holds: ' - error: '
     starts: ' *%{place}:\d+ - error: (?P<text>.+?)(?: \((?P<code>report\w+)\))?$'
     verify: pyright
   - tool: unittest
@@ -71,6 +84,7 @@ tools:
     until: '={20}|Ran \d+ test|During handling of |The above exception '
     verify: python -m unittest
   - tool: golangci-lint
+    holds: '.go:'
     starts: '%{place}(?::\d+)?: (?P<text>.+) \((?P<code>[a-z][a-z0-9]+)\)$'
     files: '\.go$'
     verify: golangci-lint run
@@ -84,12 +98,15 @@ tools:
     verify: bundle exec rspec
 
   - tool: dotnet
+    holds: ': error '
     starts: ' *(?:\d+>)?(?P<path>[^\s(][^(]{0,300}\.\w+)\((?P<line>\d+)[\d,]*\): error (?P<code>(?!TS)[A-Za-z]+\d+): (?P<text>.+?)(?: \[[^\]]+\])?$'
     verify: dotnet build
   - tool: dotnet
+    holds: 'Unhandled exception'
     starts: 'Unhandled exception\. %{thrown}'
     frames: '%{clr}'
   - tool: dotnet test
+    holds: ' Failed '
     starts: ' +Failed (?P<test>\S.*?) \[[^\]]+\]$'
     later: '^ {3}(?P<text>\S.*)'
     frames: '%{clr}'

@@ -60,7 +60,9 @@ def _waits(run: Run, workers: list[JsonObject]) -> list[str]:
     if asking := [effect for effect in run.ledger.pending.values() if effect.kind == BREAKPOINT]:
         from monitor.orchestration.questions import question_of
 
-        lines += [f"- {e.id} [{e.kind}] {question_of(run, e).line}" for e in asking[:_MOST_LISTED]]
+        lines += [
+            f"- {e.id} [{e.kind}] {question_of(run, e).line:.300}" for e in asking[:_MOST_LISTED]
+        ]
     return lines
 
 

@@ -10,7 +10,8 @@ from monitor.observe.profiles import user_catalog
 from monitor.orchestration.drive import job as jobs
 from monitor.orchestration.drive import sessions, worktrees
 from monitor.orchestration.drive.job import Job
-from monitor.orchestration.store.ledger import FOR_AGENTS, Effect
+from monitor.orchestration.errors import RunError
+from monitor.orchestration.store.ledger import Effect
 from monitor.orchestration.store.run import Run
 from monitor.orchestration.store.values import JsonObject, present
 from monitor.support.clock import Clock
@@ -22,7 +23,7 @@ from monitor.workers.worker import Worker
 def workers_of(run: Run) -> list[JsonObject]:
     """For each pending task that has a worker, what that is doing now."""
     found = []
-    for socket, given in _by_server(run, run.ledger.pending.values()).items():
+    for socket, given in _by_server(run, run.ledger.pending.values(), []).items():
         workers = _look(socket, [job.key for _, job in given if job.key])
         for effect, job in given:
             worker = workers.get(job.key) if workers is not None else None
@@ -38,8 +39,8 @@ def workers_of(run: Run) -> list[JsonObject]:
 
 def dismiss(run: Run, effects: Iterable[Effect]) -> list[str]:
     """Close the sessions that were opened for these tasks. Returns what to tell the user."""
-    said = []
-    for socket, given in _by_server(run, effects).items():
+    said: list[str] = []
+    for socket, given in _by_server(run, effects, said).items():
         tmux = sessions.server_at(socket)
         panes = sessions.panes(tmux)
         for effect, job in given:
@@ -59,11 +60,17 @@ def dismiss(run: Run, effects: Iterable[Effect]) -> list[str]:
     return said
 
 
-def _by_server(run: Run, effects: Iterable[Effect]) -> dict[str, list[tuple[Effect, Job]]]:
+def _by_server(
+    run: Run, effects: Iterable[Effect], problems: list[str]
+) -> dict[str, list[tuple[Effect, Job]]]:
+    """One record that is damaged hides no other."""
     found = defaultdict(list)
-    for effect in effects:
-        if effect.kind in FOR_AGENTS and (job := jobs.load(run, effect)):
-            found[job.socket].append((effect, job))
+    for effect in filter(run.has_worker, effects):
+        try:
+            if job := jobs.load(run, effect):
+                found[job.socket].append((effect, job))
+        except RunError as error:
+            problems.append(f"The worker of {effect.label} cannot be found: {error}")
     return found
 
 

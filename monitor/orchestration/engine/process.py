@@ -34,7 +34,9 @@ def load_failed(why: str) -> RunError:
 
 def is_users_code(path: str) -> bool:
     ours = [f"{__file__.rsplit('/', 4)[0]}/{name}/" for name in ("monitor", "classifiers")]
-    return "-packages/" not in path and not path.startswith(("<", sysconfig.get_path("stdlib"), *ours))
+    return "-packages/" not in path and not path.startswith(
+        ("<", sysconfig.get_path("stdlib"), *ours)
+    )
 
 
 def explain(error: BaseException) -> str:
