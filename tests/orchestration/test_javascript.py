@@ -1,5 +1,6 @@
 """JavaScript processes."""
 
+import random
 import shutil
 import time
 from pathlib import Path
@@ -121,7 +122,8 @@ def output(body):
 
 def test_a_race_goes_to_the_first_to_finish_and_the_loser_is_ended():
     run = begin("""
-      const won = await Promise.race([ctx.task(sh, 'sleep 50'), ctx.task(sh, 'echo fast')]);
+      const FAST = 'sleep 3.1; echo fast'; // longer than a timer in a race is given
+      const won = await Promise.race([ctx.task(sh, 'sleep 50'), ctx.task(sh, FAST)]);
       return [won.stdout, await ctx.task(ask)];
     """)
     with driving(run) as driver:
@@ -140,9 +142,26 @@ def test_a_race_replays_as_it_was_run():
     assert [run.actions()[0]["taskDef"]["inputs"] for _ in range(2)] == ["second"] * 2
 
 
-def test_a_race_against_a_timer_is_refused():
-    run = begin("await Promise.race([ctx.task(ask), new Promise((go) => setTimeout(go, 20))]);")
+@pytest.mark.parametrize("ms", [20, 600_000])
+def test_a_race_against_a_timer_is_refused(ms):
+    run = begin(f"await Promise.race([ctx.task(ask), new Promise((go) => setTimeout(go, {ms}))]);")
     assert "against a timer" in run.refused("run:iterate")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_order_of_results_is_replayed_as_it_came(seed):
+    run = begin("""
+      const seen = [], step = async (name) => seen.push(await ctx.task(ask, [name, seen.length]));
+      const chain = async (name) => { await step(name); await step(name + 2); };
+      await Promise.all([chain('a'), ctx.parallel.map(['b', 'c'], chain), chain('d')]);
+      return seen;
+    """)
+    chance, posted = random.Random(seed), []
+    while actions := (report := run("run:iterate"))["nextActions"]:
+        for action in chance.sample(actions, chance.randint(1, len(actions))):
+            posted.append(action["taskDef"]["inputs"][0])
+            run.post(action["effectId"], posted[-1])
+    assert report["output"] == posted
 
 
 def test_a_call_that_is_not_awaited_is_still_done():

@@ -1,6 +1,6 @@
 """Runs a JavaScript process in Node, which only forwards its `ctx` calls.
 
-Calls are answered one at a time, in the order of their results in the journal. So each replay sees
+Node answers them one at a time, in the order of their results in the journal. So each replay sees
 them as the first did, and `Promise.race` gives the one that finished first.
 """
 
@@ -11,7 +11,6 @@ from collections import deque
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
-from heapq import heappop, heappush
 from pathlib import Path
 
 from monitor.orchestration.context import TaskContext
@@ -58,13 +57,14 @@ class NodeProcess:
         self._to, self._from = os.fdopen(ours, "w"), os.fdopen(replies, "rb")
         self._scopes = {0: Scope()}
         self._made: deque[tuple[str, JsonObject]] = deque()  # calls that are yet to be requested
-        self._open: dict[int, dict[int, None]] = {}  # by branch, its calls in order
+        self._unanswered: dict[int, dict[int, None]] = {}  # by branch, its calls in order
         self._waiting: dict[int, tuple[int, OpenCall]] = {}  # by call, with its branch
-        self._settled: dict[int, OpenCall | None] = {}  # None for a `parallel`
-        self._next: list[tuple[int, int, int]] = []  # a heap: a result's place, call and branch
+        self._settled: dict[int, tuple[int, OpenCall | None, int]] = {}  # and its result's place
+        self._failing: dict[int, OpenCall] = {}  # until Node has given the process that failure
+        self._held = 0  # answers that Node has yet to give
         self._sources: set[str] = set()
         self._ending: Ending | None = None
-        self._raced, self._unreplayable = False, ""
+        self._raced = False
         run = replay.run
         start = {"path": str(path), "export": export, "inputs": inputs}
         try:
@@ -76,17 +76,18 @@ class NodeProcess:
             raise
 
     def advance(self) -> Ending | None:
+        if self._replay.refused:
+            return None
         with suppress(Refusal):
             for id_ in list(self._waiting):
                 self._look_at(id_)
             while not self._replay.refused:
                 while self._made and not self._has_given_up():
                     self._request(*self._made.popleft())
-                if self._unreplayable:
-                    self._replay.refuse("INVALID_PROCESS", self._unreplayable)
-                if self._is_over() or not (answers := self._answers()):
+                if self._is_over() or not ((answers := self._answers()) or self._held):
                     break
-                self._ask({"answers": answers})
+                order = "inTurn" if self._replay.as_finished else "atOnce"
+                self._held = self._ask({order: answers})["held"]
             if self._is_over():
                 return self._ending
             if not self._waiting:
@@ -109,7 +110,8 @@ class NodeProcess:
         return ending is not None and bool(ending.error or ending.halted or self._raced)
 
     def _is_over(self) -> bool:
-        return self._has_given_up() or (self._ending is not None and not self._open)
+        is_open = self._unanswered or self._held
+        return self._has_given_up() or (self._ending is not None and not is_open)
 
     def _ask(self, order: JsonObject) -> JsonObject:
         """Serve Node until it has nothing left to do, or has built a task."""
@@ -139,19 +141,22 @@ class NodeProcess:
                 if not replay.as_finished and any(
                     not replay.run.ledger.at(s) for s, _ in self._made
                 ):
-                    self._unreplayable = _OLD_RACE
+                    replay.refuse("INVALID_PROCESS", _OLD_RACE)
             case "timerWon":
-                self._unreplayable = _TIMER_RACE
+                self._node.kill()  # its timer would keep it alive
+                replay.refuse("INVALID_PROCESS", _TIMER_RACE)
             case "joined":
-                self._settle(message["id"], message["scope"], None, 0)
+                self._settled[message["id"]] = message["scope"], None, 0
+            case "failed":
+                replay.note_failure(self._failing.pop(message["id"]))
             case "parallel":
-                self._open.setdefault(message["scope"], {})[message["id"]] = None
+                self._unanswered.setdefault(message["scope"], {})[message["id"]] = None
                 branches = {id_: scope.branch() for id_ in message["branches"]}
                 self._scopes |= branches
                 if "limit" in message:
                     self._say({"value": replay.at_once([*branches.values()], message["limit"])})
             case _:  # steps are counted at once; their tasks can be built only when Node is idle
-                self._open.setdefault(message["scope"], {})[message["id"]] = None
+                self._unanswered.setdefault(message["scope"], {})[message["id"]] = None
                 self._made.append((scope.step(), message))
 
     def _say(self, order: JsonObject) -> None:
@@ -194,24 +199,22 @@ class NodeProcess:
         branch, asked = self._waiting[id_]
         if effect := self._replay.settled(asked):
             del self._waiting[id_]
-            self._settle(id_, branch, asked, effect.resolved_seq)
-
-    def _settle(self, id_: int, branch: int, asked: OpenCall | None, place: int) -> None:
-        self._settled[id_] = asked
-        heappush(self._next, (place, id_, branch))
+            self._settled[id_] = branch, asked, effect.resolved_seq
 
     def _answers(self) -> list[JsonObject]:
         if self._replay.as_finished:
-            return [self._answer(*heappop(self._next)[1:])] if self._next else []
-        oldest = [(next(iter(calls)), branch) for branch, calls in self._open.items()]
-        return [self._answer(id_, branch) for id_, branch in oldest if id_ in self._settled]
+            return list(map(self._answer, list(self._settled)))
+        oldest = [next(iter(calls)) for calls in self._unanswered.values()]
+        return [self._answer(id_) for id_ in oldest if id_ in self._settled]
 
-    def _answer(self, id_: int, branch: int) -> JsonObject:
-        del self._open[branch][id_]
-        if not self._open[branch]:
-            del self._open[branch]
-        value = self._replay.outcome(asked) if (asked := self._settled.pop(id_)) else None
-        if isinstance(value, TaskFailed):
+    def _answer(self, id_: int) -> JsonObject:
+        branch, asked, place = self._settled.pop(id_)
+        del self._unanswered[branch][id_]
+        if not self._unanswered[branch]:
+            del self._unanswered[branch]
+        value = self._replay.outcome(asked) if asked else None
+        if asked and isinstance(value, TaskFailed):
+            self._failing[id_] = asked
             error = present(name=value.name, message=value.message, data=value.data)
-            return {"id": id_, "error": error}
-        return {"id": id_, "value": value}
+            return {"id": id_, "place": place, "error": error}
+        return {"id": id_, "place": place, "value": value}

@@ -151,6 +151,8 @@ class PythonProcess:
     def _deliver(self, asked: OpenCall, branch: _Branch) -> None:
         branch.outcome = self._replay.outcome(asked)
         branch.failed = isinstance(branch.outcome, TaskFailed)
+        if branch.failed:
+            self._replay.note_failure(asked)
         self._ready.append(branch)
 
     def _finish(self, branch: _Branch, outcome: Any, *, failed: bool) -> None:

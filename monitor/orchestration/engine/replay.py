@@ -68,10 +68,11 @@ class Replay:
 
     def outcome(self, asked: OpenCall) -> Json | TaskFailed:
         """Of a call that is settled."""
-        value = results.outcome(self.run, self.run.ledger.effects[asked.effect_id])
-        if isinstance(value, TaskFailed):
-            asked.scope.failed(asked.effect_id)
-        return value
+        return results.outcome(self.run, self.run.ledger.effects[asked.effect_id])
+
+    def note_failure(self, asked: OpenCall) -> None:
+        """Call this as the process is given one."""
+        asked.scope.failed(asked.effect_id)
 
     def at_once(self, branches: list[Scope], limit: Json) -> int:
         """How many branches of a `parallel` are under way at a time."""

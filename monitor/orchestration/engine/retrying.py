@@ -8,10 +8,10 @@ from monitor.orchestration.engine.loading import load
 from monitor.orchestration.engine.process import Ending
 from monitor.orchestration.engine.replay import ATTEMPT, OpenCall, Replay
 from monitor.orchestration.engine.scopes import Scope
-from monitor.orchestration.errors import RunError, TaskFailed
+from monitor.orchestration.errors import RunError
 from monitor.orchestration.store.ledger import BREAKPOINT, SLEEP, Effect
 from monitor.orchestration.store.run import Run
-from monitor.orchestration.store.values import Json, JsonObject
+from monitor.orchestration.store.values import JsonObject
 from monitor.orchestration.tasks import results
 
 
@@ -30,10 +30,9 @@ class _Survey(Replay):
         if self.refused:
             raise self.refused
 
-    def outcome(self, asked: OpenCall) -> Json | TaskFailed:
-        if isinstance(value := super().outcome(asked), TaskFailed):
-            self.failed[asked.effect_id] = asked.step
-        return value
+    def note_failure(self, asked: OpenCall) -> None:
+        super().note_failure(asked)
+        self.failed[asked.effect_id] = asked.step
 
     def _effect_for(self, scope: Scope, step: str, call: Call) -> str:
         effect = self.run.ledger.at(step)

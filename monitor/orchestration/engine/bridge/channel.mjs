@@ -7,7 +7,13 @@ const chunk = Buffer.alloc(1 << 16);
 
 export const branch = new AsyncLocalStorage();
 export const scope = () => branch.getStore() ?? 0;
-export const say = (message) => writeFileSync(replies, `${JSON.stringify(message)}\n`);
+export const said = { count: 0, idles: 0 };
+
+export function say(message) {
+  writeFileSync(replies, `${JSON.stringify(message)}\n`);
+  said.count += 1;
+  if (message.op === 'idle') said.idles += 1;
+}
 
 // One order is sent at a time, so a chunk that ends a line ends the order.
 export function hear() {

@@ -1,7 +1,7 @@
 // The `ctx` of a JavaScript process. Each call is forwarded to node.py, which decides all.
 import { mkdirSync } from 'node:fs';
 import { inspect } from 'node:util';
-import { ask, branch, hear, say, scope } from './channel.mjs';
+import { ask, branch, hear, said, say, scope } from './channel.mjs';
 
 export const calls = new Map();
 export const cleanups = [];
@@ -15,6 +15,7 @@ export class Halt extends Error {}
 
 export function answer({ id, value, error }) {
   answered += 1;
+  if (error) say({ op: 'failed', id });
   if (error) calls.get(id).reject(Object.assign(new Error(error.message), error));
   else calls.get(id).resolve(value);
   calls.delete(id);
@@ -75,11 +76,13 @@ for (const name of ['race', 'any']) {
     const outcome = plain.call(this, entrants);
     if (![...calls.values()].some(({ of }) => of === scope())) return outcome;
     say({ op: 'race' });
-    const before = answered;
+    const [before, idles] = [answered, said.idles];
     let late = false;
     setImmediate(() => (late = true));
     const check = () => late && answered === before && say({ op: 'timerWon' });
-    outcome.then(check, check);
+    const stuck = setTimeout(() => said.idles === idles && check(), 3000).unref();
+    const decided = () => (clearTimeout(stuck), check());
+    outcome.then(decided, decided);
     return outcome;
   };
 }

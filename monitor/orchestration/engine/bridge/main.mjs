@@ -5,7 +5,7 @@ import Module from 'node:module';
 import { unescape } from 'node:querystring';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
-import { hear, say } from './channel.mjs';
+import { hear, said, say } from './channel.mjs';
 import { answer, calls, cleanups, context, Halt, watchCalls } from './context.mjs';
 import { isSdk, SDK } from './loader.mjs';
 import { unrecorded } from './replayable.mjs';
@@ -67,7 +67,11 @@ async function start({ path, export: name, inputs, ...run }) {
 
 async function obey(order) {
   if (order.start) start(order.start);
-  order.answers?.forEach(answer);
+  order.atOnce?.forEach(answer);
+  if (order.inTurn) {
+    order.inTurn.forEach(hold);
+    answerNext();
+  }
   if (order.build) {
     try {
       const definition = await unrecorded(() => calls.get(order.build).build(order.task));
@@ -79,8 +83,29 @@ async function obey(order) {
   }
 }
 
+// Answers that are yet to be given, with the earliest result last.
+const held = [];
+let saidBefore = -1;
+
+function hold(given) {
+  let [low, high] = [0, held.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (held[middle].place > given.place) low = middle + 1;
+    else high = middle;
+  }
+  held.splice(low, 0, given);
+}
+
+function answerNext() {
+  saidBefore = said.count;
+  answer(held.pop());
+}
+
 function rest() {
-  say({ op: 'idle', sources: sources() });
+  // Unless that answer led to a new call, whose result may be an earlier one, the next is due.
+  if (held.length && said.count === saidBefore) return void setImmediate(answerNext);
+  say({ op: 'idle', sources: sources(), held: held.length });
   setImmediate(obey, hear());
 }
 
