@@ -51,7 +51,7 @@ def examine(open_tmux: Callable[[], Tmux], config_path: Path | None) -> Iterator
         yield Finding("ok", "profiles", ", ".join(sorted(catalog.marks)))
     except BabysitError as error:
         yield Finding("fail", "profiles", str(error), "Correct that file, or remove it.")
-    yield _folder("sentinels", files.cache_folder(), "XDG_CACHE_HOME")
+    yield _folder("cache", files.cache_folder(), "XDG_CACHE_HOME")
     yield _folder("outbox", files.state_folder(), "XDG_STATE_HOME")
     yield _desktop(config)
     if git := find_program("git"):

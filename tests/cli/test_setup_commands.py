@@ -63,7 +63,7 @@ def test_doctor_reports_every_problem_with_a_remedy(configure, home):
     configure("pol: 1")
     (home / ".cache").touch()
     report = babysit("doctor", code=1).stdout
-    assert re.findall(r"^fail +(\w+).*\n +→", report, re.MULTILINE) == ["config", "sentinels"]
+    assert re.findall(r"^fail +(\w+).*\n +→", report, re.MULTILINE) == ["config", "cache"]
     assert "No tmux server" in report
 
 

@@ -198,3 +198,13 @@ def test_the_mouse_chooses(stage):
 def test_a_name_is_text_in_the_status_bar(stage):
     stage.show("a##{pid}##(id)", ERRORED)
     assert "a##{pid}##(id)" in babysit("snapshot", "--format", "tmux").stdout
+
+
+def test_the_cursor_starts_on_the_first_row_whichever_source_is_quickest(
+    stage, home, monkeypatch, configure
+):
+    configure()
+    monkeypatch.chdir(home)
+    begin("return await ctx.sleep_until('2999-01-01T00:00:00Z')", "--run-id", "r1").pending()
+    stage.show("ao-1", PERMISSION)
+    Dashboard(stage).expect("ao-1 (1 of 2)")

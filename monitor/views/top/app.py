@@ -251,6 +251,8 @@ class Top(App[None]):
                 self._fetched = {row.key: self._actions.screen(row)}
 
     def _draw(self) -> None:
+        if next(iter(self._sources)) not in self._found:
+            return  # or the cursor would start on whichever row came in first
         words = self._wanted.lower().split()
         every = [row for rows in list(self._found.values()) for row in rows]
         self._rows = rows = by_need(row for row in every if _fits(row, words))

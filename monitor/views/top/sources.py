@@ -59,8 +59,8 @@ class WaitingRuns:
             question = question_of(run, asks) if asks else None
         except (RunError, OSError):
             return None  # run:list shows it as damaged
-        lines = [f"Run {run.id} of {run.process_id}, in {run.workspace}, waits for:"]
-        lines += [f"  {effect.kind}: {effect.label}" for effect in pending[:20]]
+        lines = [f"Run {run.id} of {run.process_id}, in {run.workspace}"]
+        lines += [f"  waits for {e.kind}: {e.label}" for e in pending[:20] if e is not asks]
         return Row(
             name=run.id,
             target=str(run.folder),
