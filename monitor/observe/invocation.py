@@ -30,6 +30,7 @@ class Invocation(Struct, frozen=True, omit_defaults=True):
     flags: tuple[Flag, ...] = ()  # never a prompt
     had_conversation: bool = False
     variables: tuple[str, ...] = ()  # their names alone
+    home: str | None = None  # its account and conversations are there
     shell: int = 0  # the interactive one that it was started from
     needs_shell: bool = False  # that shell is confined, or belongs to another program
     obstacle: str | None = None  # why it cannot be repeated
@@ -78,6 +79,7 @@ def _repeatable(
         flags=arguments.flags,
         had_conversation=arguments.had_conversation,
         variables=tuple(sorted(filter(pattern(restart.variables).fullmatch, variables))),
+        home=variables.get("HOME"),
         shell=shell,
         needs_shell=needs_shell,
     )

@@ -17,6 +17,7 @@ class Relaunch(NamedTuple):
     words: list[str]
     folder: str
     conversation: str | None
+    home: str | None
 
 
 def relaunch(fleet: Fleet, launch: Launch, left: Observation | None) -> Relaunch:
@@ -45,7 +46,7 @@ def relaunch(fleet: Fleet, launch: Launch, left: Observation | None) -> Relaunch
     shown = left.reading.mode if left and left.reading.agent == launch.agent else None
     modes = launch.mode, shown, talk.mode if talk else None
     arguments = to_resume(how.flags, profile.restart, id_, modes)
-    return Relaunch([*how.program, *arguments], how.folder, id_)
+    return Relaunch([*how.program, *arguments], how.folder, id_, how.home)
 
 
 def is_alive(launch: Launch) -> bool:
@@ -58,6 +59,8 @@ def script(plan: Relaunch, variables: Sequence[str], missing: Path, own: Mapping
     A variable that the pane lacks is taken from `own`.
     """
     lines = ['rm -f -- "$0"']
+    if plan.home:
+        lines.append(f"export HOME={shlex.quote(plan.home)}")
     for name in variables:
         lacking = f"echo {name} >>{shlex.quote(str(missing))}"
         otherwise = f"export {name}={shlex.quote(own[name])}" if name in own else lacking

@@ -78,7 +78,7 @@ def _become(plan: relaunch.Relaunch, variables: Sequence[str]) -> NoReturn:
     if names := [name for name in variables if name not in os.environ]:
         raise _lacking(names)
     os.chdir(plan.folder)
-    os.execv(plan.words[0], plan.words)
+    os.execve(plan.words[0], plan.words, os.environ | ({"HOME": plan.home} if plan.home else {}))
 
 
 def _lacking(names: Sequence[str]) -> NotRestartedError:

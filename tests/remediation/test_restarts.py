@@ -106,6 +106,22 @@ def test_the_command_in_its_alert_brings_it_back_under_its_name(loss, agent, sta
     assert "alive" in babysit("restart", "-s", "work:api #1;x", code=1).stderr
 
 
+@pytest.mark.parametrize("typed_there", [False, True])
+def test_it_comes_back_with_the_home_that_it_had(typed_there, agent, home):
+    agent.home = home / "second account"
+    agent.home.mkdir()
+    agent.in_a_shell(f"HOME='{agent.home}' claude")
+    agent.is_up()
+    snapshot()
+    agent.kill()
+    if typed_there:
+        agent.keys(f"{BABYSIT} restart -s work", "Enter")
+    else:
+        babysit("restart", "-s", "work")
+    eventually(lambda: len(agent.starts) == 2)
+    assert agent.starts[1]["words"][:2] == ["--resume", agent.id]
+
+
 def test_it_never_comes_back_with_more_permissions_than_it_last_had(agent):
     agent.in_a_shell("FOOTER='⏸ plan mode on' claude --dangerously-skip-permissions")
     agent.is_up()
