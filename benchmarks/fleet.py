@@ -6,7 +6,7 @@ import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import psutil
@@ -96,7 +96,7 @@ def steering(stage):
     for _ in range(7):
         time.sleep(2.5)
         sends.append(seconds_until(lambda: babysit("send", "-s", "listener", "cart total")))
-        with Running("wait", "listener") as waiter:
+        with redirect_stdout(None), Running("wait", "listener") as waiter:
             with streaming([agent.pane], every=0.1):
                 time.sleep(1)
             agent.pane.paint(DONE)

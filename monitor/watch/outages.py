@@ -91,6 +91,7 @@ class Outages:
             return workers
         cause = "The tmux server was restarted." if server else "The tmux server is down."
         self._alerts.outage(lost, State.DEAD, cause, fleet.clock.now())
-        marked = [replace(w, record=fleet.records.get(w.key) or w.record) for w in workers]
-        fleet.workers.update((worker.key, worker) for worker in marked)
-        return marked
+        for key in (identity.key for identity in lost):  # their records now hold that alert
+            worker = fleet.workers[key]
+            fleet.workers[key] = replace(worker, record=fleet.records.get(key) or worker.record)
+        return [fleet.workers[worker.key] for worker in workers]

@@ -147,9 +147,10 @@ class Discovery:
                 seen = latest.get(key)
                 pane = seen.pane if seen else replace(some, id=pane_of(key))
                 identity = _named(unnamed, pane, agent_panes, claims, gone=seen is None)
-                if key in looked or identity != self.identities.get(key):
+                known = self.identities.get(key)
+                if key in looked or identity != known:
                     concerned.append(key)
-                if key not in self.identities:
+                if seen and (known is None or known.name != identity.name):
                     newcomers.add(identity.name)
                 self.identities[key] = identity
             for key in set(self._sessions[id_]) & latest.keys() - found.keys():

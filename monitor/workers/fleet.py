@@ -257,7 +257,8 @@ class Fleet:
         return replace(identity, session_lives=self.discovery.session_lives(record)), record, None
 
     def _next(self, identity: Identity, seen: Observation, now: Now, old: Record | None) -> Record:
-        record = track(old, seen, now)
+        if (record := track(old, seen, now)) is not old and record.written == now.awake:
+            record = replace(record, read_by=self.clock.now().awake)
         path = "" if record.had_status else self.conversations.status_file(seen.program.pid)
         if path and ((exists := os.access(path, os.F_OK)) or path != record.status_file):
             record = replace(record, status_file=path, had_status=exists)
@@ -273,6 +274,8 @@ class Fleet:
                 self.revisit(worker.key, at - now.awake)
         if worker.needed_in is not None and worker.needed_in > 0:
             self.revisit(worker.key, worker.needed_in)
+        if worker.stale:
+            self.revisit(worker.key, _TRY_AGAIN)
         if seen and seen.unsettled:
             self.revisit(worker.key, min(max((now.wall - seen.drawn) / 2, 0.05), 1))
         if self._checkouts.is_asking(worker.folder):

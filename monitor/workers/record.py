@@ -64,6 +64,7 @@ class Record(Struct, frozen=True, kw_only=True):
     born: float  # when its session began, or as near as is known
     process: int = 0  # the last that held the terminal, other than a shell
     written: float  # when the look that last changed this began
+    read_by: float = 0  # when that look had read its screen, at the latest
 
     state: State  # before any timer has had its say
     reason: str | None = None
@@ -104,3 +105,8 @@ class Record(Struct, frozen=True, kw_only=True):
     leaving: float | None = None  # when its box last held a command that ends it
     muted: bool = False
     muted_until: float | None = None  # by the wall clock
+
+
+def is_overtaken(record: Record, began: float) -> bool:
+    """Whether the record may come from a later screen than a look that `began` then has seen."""
+    return record.written != began and max(record.written, record.read_by) > began

@@ -47,7 +47,7 @@ class RecordStore:
             if current != stamp:
                 stored = _DECODER.decode(self.path(key).read_bytes())
                 if stored.written > self._clock.now().awake:  # the machine has started again
-                    stored = replace(stored, born=0, written=0, since=0, changed=0)
+                    stored = replace(stored, born=0, written=0, read_by=0, since=0, changed=0)
                 self._cache[key] = current, stored
                 return stored
         return record
@@ -123,6 +123,6 @@ class RecordStore:
 
 
 def _only_progressed(before: Record, after: Record) -> bool:
-    moving = ("digest", "progress", "changed", "written")
+    moving = ("digest", "progress", "changed", "written", "read_by")
     still = replace(after, **{name: getattr(before, name) for name in moving})
     return before.state in BUSY and still == before

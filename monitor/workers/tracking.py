@@ -25,6 +25,7 @@ from monitor.workers.record import (
     UNREADABLE,
     Raised,
     Record,
+    is_overtaken,
 )
 
 GROWING = "growing"  # the reason for WORKING when arriving text is the only sign of it
@@ -42,7 +43,7 @@ _BEFORE_ANY_TURN = (State.IDLE, State.UNKNOWN, State.DEAD)
 
 def track(before: Record | None, seen: Observation, now: Now) -> Record:
     """Returns `before` itself if nothing has changed, or if it comes from a later look."""
-    if before and before.written > now.awake:
+    if before and is_overtaken(before, now.awake):
         return before
     if seen.problem:  # what was last known stands
         known = before or _first_sight(seen, now)

@@ -18,7 +18,7 @@ from monitor.support.text import one_line
 from monitor.tmux.panes import pane_of
 from monitor.workers.asking import OpenDialog, open_dialog
 from monitor.workers.needs import death_confirmed_in, needed_in
-from monitor.workers.record import CLOSED, QUIT, SHELL, STOPPED, Record
+from monitor.workers.record import CLOSED, QUIT, SHELL, STOPPED, Record, is_overtaken
 from monitor.workers.timers import timed
 
 
@@ -155,7 +155,7 @@ def assess(
         identity=identity,
         record=record,
         seen=seen,
-        stale=record.written > now.awake,
+        stale=is_overtaken(record, now.awake),
         state=state,
         reason=reason,
         age=now.awake - entered,
