@@ -15,6 +15,7 @@ import psutil
 
 GONE = (psutil.Error, OSError)
 _AT_ONCE = 1 << 15
+_LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
 _HALTS = {b"Z": psutil.STATUS_ZOMBIE, b"T": psutil.STATUS_STOPPED, b"t": psutil.STATUS_STOPPED}
 
 
@@ -69,7 +70,12 @@ def family(pid: int) -> Iterator[int]:
     """A process, and then its children, for some agents start themselves again as one."""
     yield pid
     with suppress(*GONE):
-        yield from (child.pid for child in psutil.Process(pid).children())
+        if not _LISTS_CHILDREN:  # psutil reads every process to find them
+            yield from (child.pid for child in psutil.Process(pid).children())
+            return
+        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+            with suppress(OSError):
+                yield from map(int, _proc(pid, f"task/{thread}/children").split())
 
 
 def exists(pid: int, since: float) -> bool:
