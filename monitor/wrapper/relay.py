@@ -12,7 +12,9 @@ from monitor.wrapper.log import CHUNK, LogWriter
 from monitor.wrapper.mirror import STALLED_AFTER, Mirror
 from monitor.wrapper.streams import Streams
 
-_READS_A_TURN = 8
+# Just over one read of a PTY. With more, the command and the caller's terminal wait for each other.
+_WORTH_A_WRITE = 4096
+_READS_A_TURN = 32
 _READS_TO_DRAIN = 64  # more than a PTY or a pipe can hold
 
 
@@ -106,8 +108,7 @@ class Relay:
                 if data is not None:
                     self._end(source)
                 return
-            # A PTY gives 4 kB at a time, and each write costs more than a read.
-            while len(data) < CHUNK and (more := _taken_from(source)):
+            while len(data) < _WORTH_A_WRITE and (more := _taken_from(source)):
                 data += more
             if cooked and data.endswith(b"\r"):  # it may be half of a line end
                 data += _taken_from(source, 1) or b""
