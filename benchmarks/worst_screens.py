@@ -28,6 +28,7 @@ def screens(rows):
             yield top, top + "\n".join(["  x" * 166] * count)
     yield "blank", "x" + "\n" * rows + "x"
     yield "spaces", "\n".join([" " * 499 + "x"] * rows)
+    yield "gaps", "\n".join(["x" + " " * 498 + "x"] * rows)
     yield "escapes", "\n".join(["\x1b]" * 125 + "\x1b[1;" * 60] * rows)
 
 

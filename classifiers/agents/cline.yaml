@@ -21,7 +21,7 @@ restart:
 layout:
   input: [{top: ' *%{rule}$', prompt: ' *❯(?: |$)', bottom: ' *%{rule}$', footer: 'Plan . Act|Auto-approve'}]
   placeholder: 'Ask anything\.\.\.|What can I do for you\?|Plan something\.\.\.'
-  trim: ' +[█▄▀]$'  # the scrollbar
+  trim: '(?<! ) +[█▄▀]$'  # the scrollbar
   turn: ' ❯ \S'
   entry: ' (?:[❯*]|%{braille}) '
   dialog: ' Cline needs '

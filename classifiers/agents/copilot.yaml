@@ -27,7 +27,7 @@ layout:
   covered: '[╭─]'
   placeholder_style: grey
   other_mode: '!'
-  trim: ' *┃$'  # the scrollbar
+  trim: '(?<! ) *┃$'  # the scrollbar
   turn: ' ❯ \S'
   entry: ' [❯●○✗$!◐◉] '
   noise: ' [~/]\S{0,200}(?: \[⎇.*)?(?: {3}.*)?$| ● (?:MCP Servers|Tip:|No copilot-)'

@@ -42,7 +42,7 @@ layout:
     - {top: '$', prompt: ' [>!*](?: |$)', footer_rows: 12}
   covered: ' ?╭|[✦✕ℹ] | Press \w+ to '
   placeholder: 'Type your message or @path/to/file|Type your shell command|Press .(?:Esc|i). for \w+ mode.*'
-  trim: ' *█$'  # the scrollbar
+  trim: '(?<! ) *█$'  # the scrollbar
   other_mode: ' ?(?:│ )?! '
   turn: ' ?> \S| ▝▜▄|Tips for getting started'
   entry: '[✦✕ℹ] | ?> | ?╭'

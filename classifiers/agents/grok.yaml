@@ -25,7 +25,7 @@ layout:
   input: [{top: ' {1,3}╭─', prompt: ' {1,3}│ [❯!] ', bottom: ' {1,3}╰─'}]
   placeholder_style: grey
   other_mode: ' {1,3}│ !'
-  trim: ' +(?:\d{1,2}:\d\d [AP]M *)?█?$'  # the time, and the scrollbar
+  trim: '(?<! ) +(?:\d{1,2}:\d\d [AP]M *)?█?$'  # the time, and the scrollbar
   turn: ' {5}❯ \S'
   entry: ' {5}❯ '
   item: ' {5}[❯◆] |$'

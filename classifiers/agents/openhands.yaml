@@ -18,7 +18,7 @@ layout:
   input: [{top: ' ╭─', prompt: ' │ ', bottom: ' ╰─'}]
   placeholder: 'Type your message, @mention a file.*'
   asking: '  🔍 Confirm \d'
-  trim: ' +[▁-█]$'  # the scrollbar
+  trim: '(?<! ) +[▁-█]$'  # the scrollbar
   turn: '  > \S|  What do you want to build'
   entry: '  [>▶] '
   status: ' %{braille} Working'

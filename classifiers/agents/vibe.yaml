@@ -26,7 +26,7 @@ layout:
   covered: '┌'
   overlay: '│  ↑↓/jk navigate'
   other_mode: '!'
-  trim: ' +[▁-█]$'  # the scrollbar
+  trim: '(?<! ) +[▁-█]$'  # the scrollbar
   turn: '[>/] \S|.{0,20}Mistral Vibe v'
   entry: '[>□⏵»] '
   item: '[>□⏵»] |  [⎢⎣] (?:Error:|Interrupted)'

@@ -121,3 +121,9 @@ def test_no_rule_backtracks_on_a_huge_screen():
         capture_output=True,
     )
     assert done.returncode == 0, done.stdout[-300:] + done.stderr
+
+
+def test_no_trim_starts_again_at_every_space_of_a_gap(catalog):
+    """It is searched for in every row, so that would cost the square of a pane's width."""
+    trims = {name: profile.layout.trim or "" for name, profile in catalog.profiles.items()}
+    assert [name for name, trim in trims.items() if re.search(r"(?:^|\|) [+*]", trim)] == []
