@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from monitor.orchestration.errors import RunError
+from monitor.orchestration.store import disk
 from monitor.orchestration.store.run import Run
 from tests.support import forking
 from tests.support.runs import BABYSITTER, Flow, answer, babysitter, begin, files, write_process
@@ -205,6 +207,27 @@ def test_refs_stay_inside_the_run(project):
     for ref in ("../x", "/etc/hostname", "link/main.py"):
         assert "INVALID_REF" in run.refused("task:post", effect, *OK, "1", "--stdout-ref", ref)
     assert "EFFECT_NOT_FOUND" in run.refused("task:post", "../..", *OK, "1")
+
+
+def test_a_ref_names_the_file_that_its_links_lead_to(tmp_path):
+    top = tmp_path.resolve()
+    (folder := top / "run").mkdir()
+    (folder / "tasks").mkdir()
+    for name, target in {"out": top, "in": "tasks", "root": "/", "gone": "../nothing"}.items():
+        (folder / name).symlink_to(target)
+    (folder / "tasks" / "up").symlink_to("..")
+    parts = ["out", "in", "root", "gone", "tasks", "up", "run", "new", "..", ".", "", str(folder)]
+    chance, kept = random.Random(3), 0
+    for _ in range(3000):
+        ref = "/".join(chance.choices(parts, k=chance.randint(1, 5)))
+        real, ref = (folder / ref).resolve(), ref.replace("/", chance.choice("/\\"))
+        if folder in real.parents:
+            assert disk.inside(folder, ref) == real
+            kept += 1
+        else:
+            with pytest.raises(RunError, match="does not name a file inside"):
+                disk.inside(folder, ref)
+    assert 500 < kept < 2500
 
 
 def test_a_run_is_private_to_its_user():

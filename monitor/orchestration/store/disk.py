@@ -41,17 +41,27 @@ def sync_folder(folder: Path) -> None:
 
 def inside(folder: Path, ref: object) -> Path:
     """The file that a ref names. `folder` is a real path."""
+    return Path(_resolved(str(folder), ref))
+
+
+def _resolved(folder: str, ref: object) -> str:
+    """On strings, and with no look at `folder`'s own parts, for a replay reads every result."""
     if isinstance(ref, str) and ref.isprintable():
-        path = os.path.realpath(os.path.join(folder, ref.replace("\\", "/")))  # noqa: PTH118
+        path = "" if ref.startswith(("/", "\\")) else folder
+        for part in ref.replace("\\", "/").split("/"):
+            path = f"{path}/{part}"
+            if part in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114
+                path = os.path.realpath(path).rstrip("/")
         if path.startswith(f"{folder}/"):
-            return Path(path)
+            return path
     raise RunError("INVALID_REF", f"{ref!r} does not name a file inside {folder}.")
 
 
 def read(folder: Path, ref: str, expected: str | None) -> bytes:
     """A file that the journal names, and whose digest it may hold."""
     try:
-        data = inside(folder, ref).read_bytes()
+        with open(_resolved(str(folder), ref), "rb", buffering=0) as file:  # noqa: PTH123
+            data = file.readall()
     except OSError as error:
         raise RunError("RUN_DAMAGED", f"{ref} cannot be read: {error.strerror}.") from error
     # git may have changed the line ends.
