@@ -35,6 +35,7 @@ class StagedPane:
         self.stage, self._log = stage, log
         self.id, self.tty, pid = line.split()
         self.pid = int(pid)
+        self._painting = threading.Lock()  # a listener paints too, and tmux keeps one mark
 
     @property
     def typed(self):
@@ -51,8 +52,10 @@ class StagedPane:
     def paint(self, frame):
         """Show `frame`, and return once tmux has it."""
         mark = os.urandom(4).hex()
-        self.write(f"{frame.painted()}\x1b]7;{mark}\x07")
-        eventually(lambda: mark in self.stage.tmux("display", "-p", "-t", self.id, "#{pane_path}"))
+        shown = ("display", "-p", "-t", self.id, "#{pane_path}")
+        with self._painting:
+            self.write(f"{frame.painted()}\x1b]7;{mark}\x07")
+            eventually(lambda: mark in self.stage.tmux(*shown))
 
     def act_out_trust_dialog(self):
         """Respond as Claude Code does: Down moves to Yes, and Enter there opens the prompt."""
