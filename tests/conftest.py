@@ -10,6 +10,7 @@ import pytest
 
 from classifiers import load_catalog
 from tests.support.rig import clock, rig  # noqa: F401
+from tests.support.scripted import agent  # noqa: F401
 from tests.support.stage import Stage
 
 

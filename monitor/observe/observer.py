@@ -127,6 +127,11 @@ class Observer:
                 program, examined = old.program, self._times[key].examined
             else:
                 program = processes.program_in(pane)
+            if old and old.program.agent and not program.agent:
+                # It may have gone since its screen was read, and what it left there says how.
+                if (again := read_panes(self._tmux, [pane])) is None:
+                    return key  # so has its pane, which the next listing will show
+                pane, text = again[0]
             seen = self._read(old, pane, program, text)
             seen = self._with_its_files(seen, old, now)
         except Exception as error:  # one pane's failure is its own

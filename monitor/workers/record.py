@@ -15,6 +15,7 @@ STOPPED = "stopped"
 UNREADABLE = "unreadable"  # why one is UNKNOWN, and the key of its alert
 
 OUTAGE = "tmux"  # the alert that stands for all workers when their server fails
+REAL_WORK = 3.0  # a shorter turn may be flapping
 
 
 class Raised(Struct, frozen=True):
@@ -102,7 +103,7 @@ class Record(Struct, frozen=True, kw_only=True):
     retried: Nudged | None = None
     answers: int = 0  # how many of its dialogs `answer` has closed
     answered: float | None = None  # when it began to close the latest
-    leaving: float | None = None  # when its box last held a command that ends it
+    leaving: float | None = None  # when it was last seen to be on its way out
     muted: bool = False
     muted_until: float | None = None  # by the wall clock
 

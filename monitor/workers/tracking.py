@@ -6,7 +6,7 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from classifiers import Reading, Screen, State
-from classifiers.endings import says_farewell, shows_crash
+from classifiers.endings import says_farewell
 from classifiers.profile import pattern
 from classifiers.states import BACKGROUND_SHELL, BUSY, INTERRUPTED, RESTING, STARTING
 from monitor.observe.observer import Observation
@@ -14,12 +14,14 @@ from monitor.observe.processes import Kind
 from monitor.observe.sources.conversation import Turn
 from monitor.observe.wrapped import WrappedCommand
 from monitor.support.clock import Now
+from monitor.workers.exits import AT_REST, has_made_way, has_quit, was_at_rest, was_leaving
 from monitor.workers.record import (
     CLOSED,
     EXITED,
     GONE,
     OUTAGE,
     QUIT,
+    REAL_WORK,
     SHELL,
     STOPPED,
     UNREADABLE,
@@ -32,12 +34,9 @@ GROWING = "growing"  # the reason for WORKING when arriving text is the only sig
 STREAM_PAUSE = 3.0  # an answer that has stood still for longer is complete
 _OUTPUT_PAUSE = 60.0  # the same for a program that we do not know
 _REDRAW = 3.0  # after a resize, a screen changes though nothing happened
-_REAL_WORK = 3.0  # a shorter turn may be flapping
-_REAL_STAY = 60.0  # the same for any other state
+_REAL_STAY = 60.0  # outside a turn, a shorter stay in a state may be flapping
 _BANNER = 3  # rows
-_EXIT = 10.0  # an agent that is told to leave has gone by then
 _KEPT = (*BUSY, *RESTING, State.ERRORED, State.RATE_LIMITED)
-_AT_REST = (*RESTING, State.ERRORED, State.RATE_LIMITED)
 _BEFORE_ANY_TURN = (State.IDLE, State.UNKNOWN, State.DEAD)
 
 
@@ -51,12 +50,15 @@ def track(before: Record | None, seen: Observation, now: Now) -> Record:
     if before is None:
         return _first_sight(seen, now)
     record = _note_process(before, seen)
-    covered = _is_covered(seen) and _shown_state(seen)[0] not in (State.DEAD, State.HUNG)
+    shown, _ = _shown_state(seen)
+    covered = _is_covered(seen) and shown not in (State.DEAD, State.HUNG)
     if covered and record.process == before.process and before.state in _KEPT:
         state, reason = before.state, before.reason  # the last sure state stands
         record = _note_draft(record, seen.reading, now)
     else:
         record = replace(_note_screen(record, seen, now), doubted=covered)
+        if has_made_way(before, seen, shown, now) and not was_leaving(record, now):
+            record = replace(record, leaving=now.awake)
         state, reason = _state(before, record, seen, now)
     record = _enter(before, record, state, reason, now)
     record = replace(
@@ -83,7 +85,7 @@ def track_gone(before: Record, now: Now, *, was_in_a_turn: bool, tidied_up: bool
     """
     if before.reason in (GONE, CLOSED) or before.written > now.awake:
         return before
-    on_purpose = _was_at_rest(before, now) and (tidied_up or _was_leaving(before, now))
+    on_purpose = was_at_rest(before, now) and (tidied_up or was_leaving(before, now))
     over = has_finished(before) or before.reason == QUIT or on_purpose
     reason = CLOSED if over and not was_in_a_turn else GONE
     record = _enter(before, before, State.DEAD, reason, now)
@@ -161,7 +163,7 @@ def _note_process(record: Record, seen: Observation) -> Record:
         leftover=record.digest,
         status_file="",
         had_status=False,
-        leaving=None,
+        leaving=None if program.agent else record.leaving,  # its launcher may outlive it
     )
 
 
@@ -193,7 +195,7 @@ def _is_growth(record: Record, seen: Observation, now: Now) -> bool:
     if _quiet_for(seen, now) >= STREAM_PAUSE or reading.digest == record.digest:
         return False
     if reading.state is State.UNKNOWN:
-        return seen.agent is None
+        return seen.agent is None and record.state not in AT_REST  # or else its agent has gone
     # Text that arrives just as the spinner goes is a turn's end, unless a draft hides the cue.
     return reading.unsure and (record.unsure or bool(reading.draft))
 
@@ -219,7 +221,7 @@ def _is_covered(seen: Observation) -> bool:
 
 def _state(before: Record, record: Record, seen: Observation, now: Now) -> tuple[State, str | None]:
     state, reason = _shown_state(seen)
-    if state is State.DEAD and _has_quit(before, seen, now):
+    if state is State.DEAD and has_quit(before, seen, now):
         return state, QUIT
     if record.grew is not None:
         still = now.awake - record.grew
@@ -249,29 +251,6 @@ def _has_answered(before: Record, record: Record, seen: Observation) -> bool:
     return seen.agent is not None and record.digest != before.before_turn and bool(has_prompt)
 
 
-def _has_quit(before: Record, seen: Observation, now: Now) -> bool:
-    """A clean exit empties the title, which a kill or a crash leaves as it was."""
-    if before.reason == QUIT:
-        return True
-    if not _was_at_rest(before, now):
-        return False
-    screen = Screen(seen.text)
-    in_order = _was_leaving(before, now) or (not seen.pane.title and seen.reading.box_rows is None)
-    return says_farewell(screen, seen.reading.phrases) or (in_order and not shows_crash(screen))
-
-
-def _was_at_rest(record: Record, now: Now) -> bool:
-    """An agent that is leaving may show a spinner, or nothing, for a moment."""
-    passing = record.state in (*BUSY, State.UNKNOWN, State.DEAD)
-    moment = _REAL_WORK if record.leaving is None or record.state in BUSY else _EXIT
-    just_now = passing and record.at_rest and now.awake - record.since < moment
-    return record.state in _AT_REST or just_now
-
-
-def _was_leaving(record: Record, now: Now) -> bool:
-    return record.leaving is not None and bool(record.draft or now.awake - record.leaving < _EXIT)
-
-
 def _enter(before: Record, record: Record, state: State, reason: str | None, now: Now) -> Record:
     """Start a new stay if the state, or what it is about, is new."""
     same_state = state is before.state
@@ -297,7 +276,7 @@ def _enter(before: Record, record: Record, state: State, reason: str | None, now
         had_queue=before.state is State.QUEUED,
         before_turn=before.digest if starts_turn else record.before_turn,
         alerts=_still_standing(before, now),
-        at_rest=_was_at_rest(before, now) and (state not in BUSY or _was_leaving(record, now)),
+        at_rest=was_at_rest(before, now) and (state not in BUSY or was_leaving(record, now)),
         resumed=None if state is State.COMPLETED or worked else record.resumed,
     )
 
@@ -305,7 +284,7 @@ def _enter(before: Record, record: Record, state: State, reason: str | None, now
 def _still_standing(before: Record, now: Now) -> dict[str, Raised]:
     """The alerts that a worker must not raise again if it flaps back."""
     stay = now.awake - before.since
-    if before.state in BUSY and stay >= _REAL_WORK:
+    if before.state in BUSY and stay >= REAL_WORK:
         return {}
     if stay >= _REAL_STAY:
         return {key: raised for key, raised in before.alerts.items() if raised.last >= before.since}

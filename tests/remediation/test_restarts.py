@@ -1,60 +1,12 @@
-import json
 import os
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from monitor.observe.process_facts import is_running
 from tests.support.command import BABYSIT, babysit, snapshot
 from tests.support.stage import eventually
-
-
-class Scripted:
-    def __init__(self, stage, home):
-        self.stage, self.home = stage, home
-        self.folder = home / "it's #{here}"
-        self.folder.mkdir()
-        (home / "bin").mkdir()
-        source = (Path(__file__).parents[1] / "support/scripted_claude.py").read_text()
-        self.program = home / "bin/claude"
-        self.program.write_text(f"#!{sys.executable} -Xutf8\n{source}")
-        self.program.chmod(0o700)
-
-    def start(self, *command, name="work"):
-        self.stage.start(name, *command, folder=str(self.folder).replace("#", "##"))
-
-    def in_a_shell(self, line, shell=("bash", "--norc", "-i")):
-        self.start(*shell)
-        eventually(lambda: self.stage.screen("work").strip())
-        self.keys(line.replace("claude", str(self.program), 1), "Enter")
-
-    def keys(self, *keys):
-        self.stage.tmux("send-keys", "-t", "=work:", *keys)
-
-    def is_up(self, name="work"):
-        eventually(lambda: "total is fixed" in self.stage.tmux("capture-pane", "-pt", name))
-
-    def kill(self):
-        for status in (self.home / ".claude/sessions").iterdir():
-            os.kill(int(status.stem), 9)
-            eventually(lambda status=status: not is_running(int(status.stem)))
-
-    @property
-    def starts(self):
-        return [json.loads(line) for line in (self.home / "starts").read_text().splitlines()]
-
-    @property
-    def id(self):
-        return next(self.home.glob(".claude/projects/*/*.jsonl")).stem
-
-
-@pytest.fixture
-def agent(stage, home, configure):
-    configure()
-    return Scripted(stage, home)
 
 
 @pytest.mark.parametrize("shell", ["bash --norc -i", "dash -i", "zsh -fi", "fish -N"])
@@ -168,16 +120,3 @@ def test_it_can_be_typed_into_the_dead_workers_own_shell(agent):
     agent.keys(f"{BABYSIT} restart -s work", "Enter")
     eventually(lambda: agent.starts[1:])
     assert agent.starts[1]["words"][:2] == ["--resume", agent.id]
-
-
-@pytest.mark.parametrize("in_a_shell", [True, False])
-def test_leaving_on_purpose_is_no_alarm(in_a_shell, agent, stage, rig):
-    stage.show("keep")
-    agent.in_a_shell("claude") if in_a_shell else agent.start(agent.program)
-    agent.is_up()
-    watch = rig("work")
-    watch.step()
-    agent.keys("/exit", "Enter")
-    eventually(lambda: watch.step().state == "DEAD")
-    assert not watch.step(60).needs_person
-    assert (watch.alerts, watch.workers[0].died) == ([], False)

@@ -17,7 +17,8 @@ for path in (transcript, status):
 with (Path.home() / "starts").open("a") as starts:
     facts = {"words": words, "folder": str(Path.cwd()), "model": os.environ.get("ANTHROPIC_MODEL")}
     print(json.dumps(facts), file=starts)
-if "--resume" not in words:
+unused = "UNUSED" in os.environ  # it has had no turn yet
+if "--resume" not in words and not unused:
     content = [{"type": "text", "text": "The total is fixed."}]
     records = (
         {"type": "user", "message": {"content": "Fix the total"}},
@@ -27,7 +28,8 @@ if "--resume" not in words:
 about = {"pid": os.getpid(), "sessionId": id_, "startedAt": 1000 * time.time(), "status": "idle"}
 status.write_text(json.dumps(about))
 rule, footer = "─" * 78, os.environ.get("FOOTER", "? for shortcuts")
-print("\x1b]2;✳ Fix\x07\x1b[H\x1b[J❯ Fix the total\n\n● The total is fixed.\n")
+turn = "" if unused else "❯ Fix the total\n\n● The total is fixed.\n"
+print(f"\x1b]2;✳ Fix\x07\x1b[H\x1b[J{turn}")
 print(f"{rule}\n❯\xa0\n{rule}\n  {footer}")
 if input() == "/exit":
     status.unlink()
