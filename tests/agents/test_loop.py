@@ -183,9 +183,10 @@ def test_a_killed_agent_comes_back_with_its_conversation(ready, model, install, 
     assert "auto mode on" not in stage.screen("ao-1")
 
 
+@pytest.mark.parametrize("then", ["", "; sleep 1"], ids=["prompt", "another-program"])
 @pytest.mark.parametrize("install", EVERY_AGENT)
-def test_leaving_on_purpose_is_no_alarm(ready, install):
-    agent = ready(install)
+def test_leaving_on_purpose_is_no_alarm(ready, install, then):
+    agent = ready(install, then)
     with Running("watch", "ao-1") as watch:
         watch.expect("ao-1: IDLE")
         agent.say("/quit" if agent.name in ("gemini", "qwen") else "/exit")
