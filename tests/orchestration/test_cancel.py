@@ -1,11 +1,12 @@
 """`run:cancel`."""
 
+import os
 import subprocess
 from pathlib import Path
 
-import psutil
 import pytest
 
+from tests.support.processes import has_ended
 from tests.support.runs import begin
 from tests.support.stage import eventually
 
@@ -13,10 +14,6 @@ BODY = """
     await ctx.task(sh, {"command": "echo x >> ran"})
     await ctx.task(sh, {"command": "test -e pid || { sleep 60 & echo $! > p; mv p pid; wait; }"})
 """
-
-
-def is_alive(pid):
-    return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
 
 
 @pytest.mark.parametrize("runner", ["run:drive", "run:iterate", "killed"])
@@ -29,7 +26,7 @@ def test_a_running_task_is_ended_and_the_run_can_be_retried(runner):
         if runner == "killed":
             process.kill()
         assert run("run:cancel", "--reason", "Not needed")["tasks"] == 1
-        assert not is_alive(int(Path("pid").read_text()))
+        eventually(lambda: has_ended(Path("pid").read_text()))
         assert process.wait(20) == {"run:drive": 1, "run:iterate": 0, "killed": -9}[runner]
     status = run("run:status")
     assert (status["state"], status["pendingByKind"]) == ("failed", {})
@@ -38,6 +35,20 @@ def test_a_running_task_is_ended_and_the_run_can_be_retried(runner):
     run("run:retry")
     run("run:drive")
     assert Path("ran").read_text() == "x\n"
+
+
+def test_a_task_is_found_though_its_runner_was_killed_before_it_noted_the_pid():
+    run = begin(BODY)
+    run("run:iterate")
+    with run.start("run:drive", stdin=subprocess.DEVNULL) as process:
+        eventually(Path("pid").exists)
+        process.kill()
+    (started,) = run.folder.glob("tasks/*/.started")
+    began = started.stat().st_mtime
+    started.write_text("")
+    os.utime(started, (began, began))
+    run("run:cancel")
+    eventually(lambda: has_ended(Path("pid").read_text()))
 
 
 def test_a_second_cancel_adds_nothing_and_no_result_is_taken():

@@ -6,9 +6,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import psutil
 import pytest
 
+from tests.support.processes import has_ended
 from tests.support.runs import begin, write_process
 from tests.support.stage import eventually
 
@@ -17,13 +17,6 @@ GATE = "echo x >> started; until [ -e go ]; do sleep 0.05; done"
 
 def task(**body):
     return begin(f"return await ctx.task(sh, {body!r})")
-
-
-def gone(pid):
-    try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_task_runs_once_where_the_run_was_created(project, monkeypatch, home):
@@ -83,7 +76,7 @@ def test_a_timed_out_task_leaves_no_children():
         "timed out after 500 ms" in task(command=command, timeout=500).settle()["error"]["message"]
     )
     first, second = Path("pids").read_text().split()
-    eventually(lambda: gone(first) and gone(second))
+    eventually(lambda: has_ended(first) and has_ended(second))
 
 
 def test_tasks_run_side_by_side():
@@ -128,10 +121,10 @@ def test_an_orphan_is_ended_at_its_timeout_and_a_task_with_a_runner_is_left_to_i
                 first.kill()
         mark.touch()
         run("run:iterate")
-        assert not gone(pid)
+        assert not has_ended(pid)
         os.utime(mark, (0, 0))
         run("run:iterate")
-        eventually(lambda: gone(pid))
+        eventually(lambda: has_ended(pid))
     finally:
         Path("go").touch()
     eventually(lambda: run("run:iterate")["status"] == "completed")
@@ -155,7 +148,7 @@ def test_an_interrupted_iteration_ends_its_tasks_and_leaves_them_pending():
         eventually(Path("pid").exists)
         iteration.terminate()
     assert iteration.returncode == 130
-    eventually(lambda: gone(Path("pid").read_text()))
+    eventually(lambda: has_ended(Path("pid").read_text()))
     assert run("run:status")["pendingByKind"] == {"shell": 1}
 
 

@@ -14,6 +14,7 @@ import pytest
 from tests.support.asker import Asker
 from tests.support.command import BABYSIT, Running, babysit, snapshot
 from tests.support.frames import DONE, ERRORED, LIMITED, WORKING
+from tests.support.processes import has_ended
 from tests.support.stage import Listener, Stage, eventually
 
 SSHD = shutil.which("sshd", path=f"{os.defpath}:/usr/sbin")
@@ -174,7 +175,7 @@ def test_a_dropped_host_is_one_alert_and_its_watch_ends_with_ours(far, stage, co
         (first,) = far.watches()
         far.drop()
         watch.expect("[NOTIFY] box: UNREACHABLE")
-        eventually(lambda: not first.is_running() or first.status() == psutil.STATUS_ZOMBIE)
+        eventually(lambda: has_ended(first.pid))
         assert babysit("watch-all", "--once").stderr == ""
         second.paint(LIMITED)
         far.start()
@@ -187,9 +188,7 @@ def test_a_dropped_host_is_one_alert_and_its_watch_ends_with_ours(far, stage, co
         ("box", "UNREACHABLE"),
         ("box:ao-2", "RATE-LIMITED"),
     ]
-    eventually(
-        lambda: not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in children)
-    )
+    eventually(lambda: all(has_ended(child.pid) for child in children))
 
 
 def test_the_dashboard_shows_the_other_machine(far, stage):

@@ -14,13 +14,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 
-import psutil
 import pytest
 
 from monitor.wrapper import sessions
 from monitor.wrapper.server import ControlServer
 from tests.support.command import BABYSIT, Running, babysit, snapshot
 from tests.support.frames import DONE
+from tests.support.processes import has_ended
 from tests.support.stage import eventually
 
 
@@ -34,13 +34,6 @@ def log(*words):
 
 def label(id_="ci"):
     return sessions.load(id_).label
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_run_and_what_it_leaves(home):
@@ -129,7 +122,7 @@ def test_without_a_terminal_it_takes_ctrl_c_and_kill_but_no_text():
         babysit("send", "--key", "C-c")
         eventually(lambda: "caught" in log())
         babysit("kill")
-        assert (run.wait(), is_gone(pid)) == (143, True)
+        assert (run.wait(), has_ended(pid)) == (143, True)
 
 
 def test_no_output_is_lost_at_exit():
@@ -185,7 +178,7 @@ def test_kill_reaches_every_process():
     detach(STUBBORN)
     pids = eventually(lambda: log().split())
     assert babysit("stop").stdout == "killed session ci\n"
-    assert (label(), [is_gone(int(pid)) for pid in pids]) == ("killed", [True, True])
+    assert (label(), [has_ended(int(pid)) for pid in pids]) == ("killed", [True, True])
 
 
 def test_restart_while_running_and_afterwards(home):
@@ -194,7 +187,7 @@ def test_restart_while_running_and_afterwards(home):
     first = eventually(lambda: log().split())[0]
     assert babysit("r").stdout == "restart queued for session ci\n"
     eventually(lambda: log().count("there") == 2)
-    assert is_gone(int(first))
+    assert has_ended(int(first))
     babysit("kill"), babysit("restart")
     eventually(lambda: log().count("there") == 3)
     assert label() == "running"
@@ -205,7 +198,7 @@ def test_a_dead_owner_is_dead_though_its_pid_lives_on_and_prune_spares_the_livin
     session = sessions.load("ci")
     os.kill(session.meta["babysit_pid"], signal.SIGKILL)
     sessions.write_meta("ci", session.meta | {"babysit_pid": os.getpid()})
-    eventually(lambda: label() == "dead" and is_gone(session.status["child_pid"]))
+    eventually(lambda: label() == "dead" and has_ended(session.status["child_pid"]))
     (sessions.root() / "junk").mkdir()
     assert babysit("prune", "--dry-run").stdout.count("would delete") == 2
     assert "deleted over  true" in babysit("prune").stdout

@@ -15,6 +15,7 @@ from monitor.support import locks
 from monitor.support.process_table import members_of
 
 _ANEW = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+_SLACK = 2.0  # a process's start time is known only to about a second
 
 
 def marks(run: Run, effect: Effect) -> dict[str, str]:
@@ -49,21 +50,30 @@ def end_if_overdue(run: Run, effect: Effect) -> None:
 
 
 def _session(run: Run, effect: Effect) -> int | None:
-    with suppress(FileNotFoundError, ValueError):
-        if _is_marked(session := int(_started(run, effect).read_text()), marks(run, effect)):
-            return session
+    """The number that was noted could be another's by now, so its marks decide."""
+    import psutil
+
+    started, variables = _started(run, effect), marks(run, effect)
+    with suppress(OSError, ValueError):
+        noted, began = started.read_text(), started.stat().st_mtime
+        if noted:
+            return int(noted) if _marked(members_of(int(noted)), variables) else None
+        # Its runner was killed before it could note one. Older ones are an earlier attempt's.
+        found = _marked(psutil.pids(), variables)
+        return os.getsid(min(each for each in found if each[0] > began - _SLACK)[1])
     return None
 
 
-def _is_marked(session: int, variables: dict[str, str]) -> bool:
-    """Its number could be another's by now."""
+def _marked(pids: list[int], variables: dict[str, str]) -> list[tuple[float, int]]:
+    """Those that have the variables, each after the time at which it started."""
     import psutil
 
-    for pid in members_of(session):
+    found = []
+    for pid in pids:
         with suppress(psutil.Error, OSError):
-            if variables.items() <= psutil.Process(pid).environ().items():
-                return True
-    return False
+            if variables.items() <= (process := psutil.Process(pid)).environ().items():
+                found.append((process.create_time(), pid))
+    return found
 
 
 def _started(run: Run, effect: Effect) -> Path:
