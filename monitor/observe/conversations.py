@@ -17,10 +17,10 @@ from monitor.observe.process_facts import GONE, command_line, started, variables
 from monitor.observe.sources.conversation import DAMAGE, Conversation, Named, Place
 from monitor.observe.versions import for_version, version_of
 from monitor.observe.witnesses import Files
+from monitor.support.process_table import START_SLACK
 from monitor.tmux.panes import Pane
 
 GLANCE, WHOLE = 1 << 21, 1 << 26  # how many bytes of a transcript's end are read, at most
-_SLACK = 2.0  # a process's start time is known only to about a second
 _SEARCH_EVERY, _SEARCH_AT_LEAST = 1.5, 60.0
 _FILES_LAG = 10.0  # at most, behind the screen
 _OPEN = (State.IDLE, State.UNKNOWN)
@@ -100,7 +100,7 @@ class Conversations:
                     self._search(process, pane, text, reading)
             talk = self._read(process, process.tie.location) if process.tie else None
             began_here = talk is not None and talk.was_asked_since(
-                process.place.started + _SLACK / 2
+                process.place.started + START_SLACK / 2
             )
             return Files(named.status if named else None, talk, process.shown, began_here)
 
@@ -206,7 +206,7 @@ def _place_of(pid: int, folders: tuple[str, ...], flags: str | None) -> Place | 
                     _below(base if base.startswith("/") else f"{folder}/{base}", below),
                     folder,
                     pid,
-                    started(pid) - _SLACK,
+                    started(pid) - START_SLACK,
                 )
     return None
 

@@ -3,6 +3,8 @@
 import os
 from contextlib import suppress
 
+START_SLACK = 2.0  # a process's start time is known only to about a second
+
 
 def members_of(session: int) -> list[int]:
     import psutil

@@ -36,7 +36,7 @@ _OUTPUT_PAUSE = 60.0  # the same for a program that we do not know
 _REDRAW = 3.0  # after a resize, a screen changes though nothing happened
 _REAL_STAY = 60.0  # outside a turn, a shorter stay in a state may be flapping
 _BANNER = 3  # rows
-_KEPT = (*BUSY, *RESTING, State.ERRORED, State.RATE_LIMITED)
+_KEPT = (*BUSY, *AT_REST)
 _BEFORE_ANY_TURN = (State.IDLE, State.UNKNOWN, State.DEAD)
 
 
@@ -50,7 +50,7 @@ def track(before: Record | None, seen: Observation, now: Now) -> Record:
     if before is None:
         return _first_sight(seen, now)
     record = _note_process(before, seen)
-    shown, _ = _shown_state(seen)
+    shown, why = _shown_state(seen)
     covered = _is_covered(seen) and shown not in (State.DEAD, State.HUNG)
     if covered and record.process == before.process and before.state in _KEPT:
         state, reason = before.state, before.reason  # the last sure state stands
@@ -59,11 +59,11 @@ def track(before: Record | None, seen: Observation, now: Now) -> Record:
         record = replace(_note_screen(record, seen, now), doubted=covered)
         if has_made_way(before, seen, shown, now) and not was_leaving(record, now):
             record = replace(record, leaving=now.awake)
-        state, reason = _state(before, record, seen, now)
+        state, reason = _state(before, record, seen, shown, why, now)
     record = _enter(before, record, state, reason, now)
     record = replace(
         record,
-        inferred=(state, reason) != _shown_state(seen),
+        inferred=(state, reason) != (shown, why),
         session=seen.pane.session,
         folder=seen.folder or record.folder,
         took_turn=record.took_turn or _takes_turn(seen, record.leftover),
@@ -219,8 +219,10 @@ def _is_covered(seen: Observation) -> bool:
     return seen.reading.obscured and seen.verdict is None and seen.agent is not None
 
 
-def _state(before: Record, record: Record, seen: Observation, now: Now) -> tuple[State, str | None]:
-    state, reason = _shown_state(seen)
+def _state(
+    before: Record, record: Record, seen: Observation, state: State, reason: str | None, now: Now
+) -> tuple[State, str | None]:
+    """The state that is shown, as earlier looks correct it."""
     if state is State.DEAD and has_quit(before, seen, now):
         return state, QUIT
     if record.grew is not None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from monitor.support import locks
 from tests.support.processes import has_ended
 from tests.support.runs import begin
 from tests.support.stage import eventually
@@ -26,6 +27,7 @@ def test_a_running_task_is_ended_and_the_run_can_be_retried(runner):
         if runner == "killed":
             process.kill()
         assert run("run:cancel", "--reason", "Not needed")["tasks"] == 1
+        assert not any(map(locks.is_held, run.folder.glob("tasks/*")))  # its files are closed
         eventually(lambda: has_ended(Path("pid").read_text()))
         assert process.wait(20) == {"run:drive": 1, "run:iterate": 0, "killed": -9}[runner]
     status = run("run:status")

@@ -103,7 +103,7 @@ def test_it_may_go_between_the_reading_of_its_screen_and_of_its_process(
 @pytest.mark.parametrize(
     ("output", "after"), [("Error: no disk", 0), ("building", 60)], ids=["crash", "other-work"]
 )
-def test_a_launcher_that_fails_or_goes_on_to_other_work_is_missed(
+def test_a_launcher_that_fails_or_goes_on_to_other_work_still_alerts(
     output, after, watched, agent, stage
 ):
     watch = watched(f'"$0"; echo {output}; read a')

@@ -12,10 +12,9 @@ from monitor.orchestration.store.run import Run
 from monitor.orchestration.tasks import settings, subprocesses
 from monitor.orchestration.tasks.results import task_folder
 from monitor.support import locks
-from monitor.support.process_table import members_of
+from monitor.support.process_table import START_SLACK, members_of
 
 _ANEW = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-_SLACK = 2.0  # a process's start time is known only to about a second
 
 
 def marks(run: Run, effect: Effect) -> dict[str, str]:
@@ -54,13 +53,13 @@ def _session(run: Run, effect: Effect) -> int | None:
     import psutil
 
     started, variables = _started(run, effect), marks(run, effect)
-    with suppress(OSError, ValueError):
+    with suppress(FileNotFoundError, ProcessLookupError, ValueError):
         noted, began = started.read_text(), started.stat().st_mtime
         if noted:
             return int(noted) if _marked(members_of(int(noted)), variables) else None
         # Its runner was killed before it could note one. Older ones are an earlier attempt's.
         found = _marked(psutil.pids(), variables)
-        return os.getsid(min(each for each in found if each[0] > began - _SLACK)[1])
+        return os.getsid(min(each for each in found if each[0] > began - START_SLACK)[1])
     return None
 
 
